@@ -19,7 +19,7 @@ SECTIONS = {
     "Scoring": "verify Result Request calibrate rmop scheduler VerifError",
     "Classical tests": "diebold_mariano false_discovery flatness",
     "Kinds": "Forecast Point Ensemble Probability Categories Quantiles Distribution Event",
-    "Hindcasts": "Study Validation Hindcast Outlook forecaster",
+    "Hindcasts": "Study Validation Hindcast Outlook Box forecaster",
     "Writing a score or a reader": "hookimpl score Score Cases Central Reader kernel",
 }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import verif
+from forecasters import limits
 
 _LATEST = verif.Predictor("predictand", points=True)
 
@@ -29,11 +30,7 @@ class Analogue:
     """Also search the seasons up to this many months earlier and later."""
 
     def __post_init__(self) -> None:
-        if self.members < 1 or not 1 <= self.embedding <= 120 or not 0 <= self.neighbours <= 5:
-            raise verif.VerifError(
-                "members must be at least 1, embedding 1 to 120 and neighbours 0 to 5, but they "
-                f"are {self.members}, {self.embedding} and {self.neighbours}."
-            )
+        limits.check(self, members=1, embedding=(1, 120), neighbours=(0, 5))
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> "_Fit":
         states = [self._embedded(p) for p in training.resolve(self.predictors)]

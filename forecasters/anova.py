@@ -24,7 +24,7 @@ def details(
         return
     explained = 1 - fit.unexplained[able] / fit.total[able]
     place = int(able[np.argsort(explained)[len(able) // 2]])
-    where = f" at {describe(places, place)}, which has the median R2" * (len(places) > 1)
+    where = f" at {places.name(place)}, which has the median R2" * (len(places) > 1)
     rows = ~np.isnan(y[:, place])
     residuals, years = fit.residuals[rows, place], design.table.years[rows]
     fitted = y[rows, place] - residuals
@@ -39,14 +39,6 @@ def details(
     yield verif.Detail("Residuals against fitted values" + where, against, show="scatter")
     normal = _quantiles(residuals / np.sqrt(fit.variance[place]))
     yield verif.Detail("Q-Q plot of the residuals" + where, normal, show="qq")
-
-
-def describe(places: verif.Places, place: int) -> str:
-    """A place by its coordinates."""
-    where = places.label(np.arange(len(places))) == place
-    point = where.isel(where.argmax(...))  # type: ignore[arg-type]
-    labels = [f"{dim} {point[dim].to_numpy()}" for dim in where.dims if dim in point.coords]
-    return ", ".join(labels) or f"place {place + 1}"
 
 
 def _goodness(fit: Regression, place: int, residuals: np.ndarray) -> dict[str, list]:

@@ -9,7 +9,8 @@ import numpy as np
 
 import verif
 from forecasters.auto_inputs import HARMONICS, Inputs, completed
-from forecasters.evidence import Posterior, Prior, harmonics, seasonal
+from forecasters.cycle import harmonics, seasonal
+from forecasters.evidence import Posterior, Prior
 from forecasters.memory import Memory, recent
 from forecasters.scaling import Scores, standardising
 from forecasters.serial import Whitening
@@ -164,7 +165,7 @@ class _Fit:
         return self.models[target].predict(self.inputs.row(known, target), recent(known)[0], target)
 
     def explain(self) -> Iterator[verif.Eofs]:
-        yield from dict.fromkeys(self.eofs)
+        yield from self.eofs
 
     def details(self) -> Iterator[verif.Detail]:
         for target, model in self.models.items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecasters.limits import at_least
+from forecasters import limits
 from forecasters.modes import Learnt, Modal
 
 THIRDS = 3
@@ -25,7 +25,7 @@ class BayesianNetwork(Modal):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        at_least(self, hidden=0, members=1, splits=1, starts=1, seed=0)
+        limits.check(self, hidden=0, members=1, splits=1, starts=1, seed=0)
 
     def learn(self, x: np.ndarray, pcs: np.ndarray, years: np.ndarray) -> list[Learnt]:
         random = np.random.default_rng(self.seed)

@@ -49,11 +49,11 @@ class Cca:
         area = np.sqrt(training.places.weights)
         y = np.nan_to_num(z) * area
         sizes = self._sizes(_Pairs.fit(x, y), len(x))
-        blocks = np.array_split(np.arange(len(x)), min(FOLDS, len(x)))
-        inner = [(_Pairs.fit(np.delete(x, b, 0), np.delete(y, b, 0)), b) for b in blocks]
-        losses = np.hstack([pairs.losses(x[b], y[b], sizes) for pairs, b in inner])
+        folds = verif.blocks(table.years, FOLDS)
+        inner = [(_Pairs.fit(x[~out], y[~out]), out) for out in folds == np.unique(folds)[:, None]]
+        losses = np.hstack([pairs.losses(x[out], y[out], sizes) for pairs, out in inner])
         size = sizes[_simplest_near_best(losses)]
-        held_out = np.concatenate([pairs.anomalies(x[b], size) for pairs, b in inner]) / area
+        held_out = np.concatenate([pairs.anomalies(x[out], size) for pairs, out in inner]) / area
         errors, total = (np.nansum(v**2, 0) + 1e-9 for v in (z - held_out, z))
         return _Model(table, scores, weights, area, _Pairs.fit(x, y), size, np.sqrt(errors / total))
 
@@ -150,8 +150,8 @@ class _Fit:
         return model.scores.forecast(loc, model.scale)
 
     def explain(self) -> Iterator[verif.Eofs | verif.Choice]:
-        yield from dict.fromkeys(e for model in self.models.values() for e in model.table.eofs)
         for target, model in self.models.items():
+            yield from model.table.eofs
             for part, count in zip(("x_modes", "y_modes", "modes"), model.size, strict=True):
                 yield verif.Choice(target, (f"{part} = {count}",), part)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import verif
+from forecasters import limits
 
 NEGLIGIBLE = 1e-9
 
@@ -26,25 +27,26 @@ class Combination:
     def __post_init__(self) -> None:
         if not self.forecasters:
             raise verif.VerifError("A combination needs forecasters, but the list is empty.")
-        if self.folds < 2:
-            raise verif.VerifError(f"folds must be at least 2, not {self.folds}.")
+        limits.check(self, folds=2)
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         members = [verif.forecaster(member) for member in self.forecasters]
         fits = [verif.fit(member, training, targets) for member in members]
         trials = [verif.cross_validate(m, training, targets, self.folds) for m in members]
         weights = {
-            target: self._weights([trial[target] for trial in trials], training.places.weights)
+            target: self._weights(
+                np.array([trial[target].probabilities for trial in trials]),
+                trials[0][target].category,
+                training.places.weights,
+            )
             for target in targets
         }
         names = [f"{k}. {type(member).__name__}" for k, member in enumerate(members, 1)]
         return _Fit(names, fits, weights, training.places.weights)
 
-    def _weights(self, trials: list[verif.Trial], area: NDArray) -> NDArray:
-        """(place, member), from the cases that all members forecast."""
-        category = trials[0].category
-        outcomes = category[..., None] == np.arange(trials[0].probabilities.shape[-1])
-        errors = np.array([trial.probabilities - outcomes for trial in trials])
+    def _weights(self, chances: NDArray, category: NDArray, area: NDArray) -> NDArray:
+        """(place, member), from ``chances`` (member, year, place, category) where all have them."""
+        errors = chances - (category[..., None] == np.arange(chances.shape[-1]))
         common = (category >= 0) & ~np.isnan(errors).any((0, 3))
         if not common.any():
             raise verif.Missing("The combined forecasters share no forecast in the inner folds.")
@@ -78,7 +80,7 @@ def optimal_weights(products: NDArray) -> NDArray:
 @dataclass(frozen=True)
 class _Fit:
     names: list[str]
-    fits: list[verif.Fitted]
+    fits: list[Any]
     weights: Mapping[verif.Target, NDArray]
     area: NDArray
 
@@ -88,7 +90,7 @@ class _Fit:
         for fitted, weight in zip(self.fits, self.weights[target].T, strict=True):
             # A member without weight may lack data without stopping the rest.
             if (at := weight > 0).any():
-                made = verif.predict(fitted, known, target)
+                made = fitted.predict(known, target)
                 values = np.column_stack([made.probabilities(edges), made.mean])
                 total[at] += weight[at, None] * values[at]
         return verif.Prediction.categories(total[:, :-1], total[:, -1])
@@ -98,14 +100,14 @@ class _Fit:
             used = tuple(self.names[k] for k in np.flatnonzero(weights.any(0)))
             yield verif.Choice(target, used, part="given weight")
         for fitted in self.fits:
-            yield from verif.explain(fitted)
+            yield from fitted.explain()
 
     def details(self) -> Iterator[verif.Detail]:
         for target, weights in self.weights.items():
             columns = {"forecaster": self.names, "weight": np.average(weights, 0, self.area)}
             yield verif.Detail("Weights, averaged over the places", columns, target)
         for fitted in self.fits:
-            yield from verif.details(fitted)
+            yield from fitted.details()
 
 
 FORECASTERS = {"combination": Combination}

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 import verif
+from forecasters import limits
 from forecasters.design import Design, Equations
 from forecasters.regression import COLLINEAR, Regression
 from forecasters.transforms import LinearEquation, Transform, transformed
@@ -32,8 +33,7 @@ class Cubic:
     """False holds each index within its range in the training years."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.significance <= 1:
-            raise verif.VerifError(f"significance must be from 0 to 1, not {self.significance}.")
+        limits.check(self, significance=(0, 1))
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> Equations:
         return Equations({target: self._equation(training, target) for target in targets})

@@ -10,6 +10,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 import verif
+from forecasters import limits
 from forecasters.derived import derive
 
 YEARS_A_COLUMN = 5
@@ -79,10 +80,7 @@ class Screened:
     """The most columns that screening keeps. Default: one for every five years."""
 
     def __post_init__(self) -> None:
-        if self.threshold is not None and not 0 <= self.threshold < 1:
-            raise verif.VerifError(f"threshold must be from 0 to under 1, not {self.threshold}.")
-        if self.most is not None and self.most < 1:
-            raise verif.VerifError(f"most must be at least 1, not {self.most}.")
+        limits.check(self, threshold=(0, 0.99), most=1)
 
     def design(self, table: verif.Table, y: np.ndarray) -> Design:
         """The columns that best explain ``y`` (year, place) at each place."""
@@ -131,9 +129,9 @@ class Equations:
         return equation.predict(equation.design.row(known, target))
 
     def explain(self) -> Iterator[verif.Eofs | verif.Choice]:
-        designs = {target: equation.design for target, equation in self.each.items()}
-        yield from dict.fromkeys(eofs for d in designs.values() for eofs in d.table.eofs)
-        for target, design in designs.items():
+        for target, equation in self.each.items():
+            design = equation.design
+            yield from design.table.eofs
             if design.used is not None:
                 places = np.flatnonzero(~np.isnan(design.table.y).all(0))
                 sets = Counter(map(tuple, design.used[places].tolist()))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import verif
+from forecasters import limits
 from forecasters.lda import Discriminants, with_mean
 
 MOST_COLUMNS = 200
@@ -22,8 +23,7 @@ class Discriminant:
     """From 0 to 1: how far the correlations between the predictors are moved towards 0."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.shrinkage <= 1:
-            raise verif.VerifError(f"shrinkage must be from 0 to 1, not {self.shrinkage}.")
+        limits.check(self, shrinkage=(0, 1))
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         predictors = training.resolve(self.predictors)
@@ -56,7 +56,8 @@ class _Fit:
         return with_mean(chances, known.climatology(target.season))
 
     def explain(self) -> Iterator[verif.Eofs]:
-        yield from dict.fromkeys(eofs for table in self.tables.values() for eofs in table.eofs)
+        for table in self.tables.values():
+            yield from table.eofs
 
     def details(self) -> Iterator[verif.Detail]:
         for target, model in self.models.items():

@@ -38,17 +38,6 @@ def groups(labels: Sequence[Hashable]) -> np.ndarray:
     return np.eye(len(distinct))[[distinct.index(label) for label in labels]]
 
 
-def harmonics(months: np.ndarray | int, count: int) -> np.ndarray:
-    """(..., wave): 1, then the cosine and the sine of each harmonic of the year."""
-    angles = 2 * np.pi / 12 * np.multiply.outer(months, (np.arange(2 * count + 1) + 1) // 2)
-    return np.where(np.arange(2 * count + 1) % 2, np.sin(angles), np.cos(angles))
-
-
-def seasonal(x: np.ndarray, months: np.ndarray | int, count: int) -> np.ndarray:
-    """Columns (..., column) times each wave, column by column, so that slopes follow the year."""
-    return (x[..., None] * harmonics(months, count)[..., None, :]).reshape(*x.shape[:-1], -1)
-
-
 @dataclass(frozen=True, eq=False)
 class Posterior:
     """Normal slopes for several outputs. A slope's prior variance, in units of its output's noise,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import verif
+from forecasters.scaling import standardising
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,9 @@ class Discriminants:
         ``used`` (predictand, column) gives each its own columns. ``shrinkage`` is the share by
         which the correlations between columns are reduced.
         """
-        centre, spread = x.mean(0), x.std(0)
         # In units of their spread, so that the pseudo-inverse drops no column for being small.
-        unit = np.where(spread > 1e-12 * np.abs(centre), spread, np.inf)
-        z = (x - centre) / unit
+        centre, spread = standardising(x)
+        z = (x - centre) / spread
         member = membership(category, count)
         sizes = member.sum(2, keepdims=True)
         # A category that never occurred is put at the centre, which favours no value of x.
@@ -54,7 +54,7 @@ class Discriminants:
             scatter *= used[:, :, None] & used[:, None, :]
         degrees = (sizes.sum(1) - (sizes > 0).sum(1))[:, None]
         slopes = degrees * means @ np.linalg.pinv(scatter, rcond=1e-10, hermitian=True)
-        return cls(centre, means * spread, slopes / unit)
+        return cls(centre, means * x.std(0), slopes / spread)
 
     def probabilities(self, x: NDArray) -> NDArray:
         """(predictand, category), given one value of each column."""

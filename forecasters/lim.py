@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import verif
-from forecasters.evidence import seasonal
-from forecasters.limits import at_least
+from forecasters import limits
+from forecasters.cycle import near, seasonal
 from forecasters.scaling import standardising
 
 MEMORY = (slice(1, 4), slice(4, 12))
@@ -45,9 +45,7 @@ class Lim:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        at_least(self, predictand_pcs=1, penalty=1e-6, members=2, seed=0)
-        if self.members > MOST_MEMBERS:
-            raise verif.VerifError(f"members must be at most {MOST_MEMBERS}, not {self.members}.")
+        limits.check(self, predictand_pcs=1, penalty=1e-6, members=(2, MOST_MEMBERS), seed=0)
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         state = _State.of(training, self)
@@ -93,7 +91,8 @@ def _regress(x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> tuple[np.nd
         return np.column_stack([np.linalg.solve(gram + np.diag(p), c) for p, c in each])
 
     gram, cross = x.T @ x, x.T @ y
-    blocks = list(zip(np.array_split(x, FOLDS), np.array_split(y, FOLDS), strict=True))
+    folds = verif.blocks(np.arange(len(x)), FOLDS)
+    blocks = [(x[folds == fold], y[folds == fold]) for fold in range(FOLDS)]
     fits = np.array([solve(gram - a.T @ a, cross - a.T @ b) for a, b in blocks])
     errors = np.concatenate([b - a @ fit for (a, b), fit in zip(blocks, fits, strict=True)])
     offsets = np.sqrt((FOLDS - 1) / 2) * (fits - fits.mean(0))
@@ -232,16 +231,11 @@ class _Fit:
             terms = self.terms.of(windows, month).reshape(2 * pairs, versions, -1)
             change = (terms.swapaxes(0, 1) @ self.slopes).swapaxes(0, 1)
             # Opposite shocks in pairs leave the mean almost free of sampling error.
-            shocks = draw.choice(self._shocks(month), (pairs, versions))
+            shocks = draw.choice(self.noise[near(self.months, month)], (pairs, versions))
             change += np.concatenate([shocks, -shocks])
             states.append(windows[:, 0] + change.reshape(len(windows), -1))
             windows = np.concatenate([states[-1][:, None], windows[:, :-1]], axis=1)
         return np.array(states)[:, :count]
-
-    def _shocks(self, month: int) -> np.ndarray:
-        """The errors from this time of year: the calendar month, and the nearest on each side."""
-        apart = np.abs((self.months - month + 6) % 12 - 6)
-        return self.noise[apart <= apart.min() + 1]
 
     def explain(self) -> Iterator[verif.Eofs]:
         if self.state.eofs:

@@ -5,9 +5,16 @@ import numpy as np
 import verif
 
 
-def at_least(settings: object, **least: float) -> None:
-    """Refuse a setting, or a list of values to try, that is empty or too small."""
-    for name, bound in least.items():
-        values = np.atleast_1d(getattr(settings, name))
-        if not (values.size and np.isfinite(values).all() and values.min() >= bound):
-            raise verif.VerifError(f"{name} must be at least {bound:g}, not {values.tolist()}.")
+def check(settings: object, **limits: float | tuple[float, float]) -> None:
+    """Refuse a setting, or a list of values to try, below its least or outside (least, most).
+
+    A setting that is None has been left to its default.
+    """
+    for name, limit in limits.items():
+        if (given := getattr(settings, name)) is None:
+            continue
+        least, most = limit if isinstance(limit, tuple) else (limit, np.inf)
+        values = np.atleast_1d(given)
+        if not (values.size and (np.isfinite(values) & (values >= least) & (values <= most)).all()):
+            needed = f"at least {least:g}" if most == np.inf else f"from {least:g} to {most:g}"
+            raise verif.VerifError(f"{name} must be {needed}, not {given}.")

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 import verif
+from forecasters import limits
 from forecasters.design import Equations, Screened
 from forecasters.events import Outcomes
 from forecasters.lda import with_mean
+from forecasters.scaling import standardising
 
 MOST_STEPS = 50
 LONGEST_STEP = 3.0
@@ -23,20 +25,19 @@ class Logistic(Screened):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.penalty < np.inf:
-            raise verif.VerifError(f"penalty must be 0 or more, not {self.penalty}.")
+        limits.check(self, penalty=0)
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> Equations:
         return Equations({t: self._odds(Outcomes.of(self, training, t)) for t in targets})
 
     def _odds(self, outcomes: Outcomes) -> "_Odds":
         x = outcomes.design.x
-        centre, spread = x.mean(1, keepdims=True), x.std(1, keepdims=True)
-        spread = np.where(spread > 1e-12 * np.abs(centre), spread, np.inf)
+        centre, spread = standardising(x.swapaxes(0, 1))
+        standard = (x - centre[:, None]) / spread[:, None]
         exceeded = 1 - outcomes.happened.cumsum(0)[:-1].T
-        intercepts, slopes = fit_logistic((x - centre) / spread, exceeded, self.penalty)
-        slopes = slopes / spread[:, 0]
-        intercepts = intercepts - (slopes * centre[:, 0]).sum(1, keepdims=True)
+        intercepts, slopes = fit_logistic(standard, exceeded, self.penalty)
+        slopes = slopes / spread
+        intercepts = intercepts - (slopes * centre).sum(1, keepdims=True)
         return _Odds(**vars(outcomes), intercepts=intercepts, slopes=slopes)
 
 

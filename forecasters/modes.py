@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import verif
-from forecasters.limits import at_least
-from forecasters.scaling import prominence
+from forecasters import limits
+from forecasters.cycle import near
+from forecasters.scaling import prominence, standardising
 
 ALL_SEASONS = 6
 FEWEST_YEARS = 5
@@ -45,7 +46,7 @@ class Modal:
     """The seasons on each side that share a model. 6 is one model for the whole year."""
 
     def __post_init__(self) -> None:
-        at_least(self, predictand_pcs=1, compress=1, neighbours=0)
+        limits.check(self, predictand_pcs=1, compress=1, neighbours=0)
 
     def learn(self, x: np.ndarray, pcs: np.ndarray, years: np.ndarray) -> list[Learnt]:
         """A model for each of ``pcs`` (sample, mode), from ``x``. All have unit variance."""
@@ -90,19 +91,11 @@ class Modal:
         """The predictors' own modes. With few columns that is only a rotation."""
         if not sample.names:
             raise verif.VerifError("A forecast of the predictand's PCs needs a predictor.")
-        spread = sample.x.std(0)
+        centre, spread = standardising(sample.x)
         # PCs come with equal variance, and a second PCA could then as well drop the first.
-        scale = np.sqrt(prominence(sample.names, sample.eofs)) / np.where(
-            spread > 0, spread, np.inf
-        )
+        scale = np.sqrt(prominence(sample.names, sample.eofs)) / spread
         eofs = verif.Eofs.fit(sample.x * scale, self.compress, name="the predictors")
-        return replace(eofs, mean=sample.x.mean(0), filters=scale[:, None] * eofs.filters)
-
-
-def blocks_of_years(years: np.ndarray, count: int) -> np.ndarray:
-    """Each sample's inner fold: one of ``count`` runs of consecutive years."""
-    distinct, rank = np.unique(years, return_inverse=True)
-    return rank * min(count, len(distinct)) // len(distinct)
+        return replace(eofs, mean=centre, filters=scale[:, None] * eofs.filters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +161,9 @@ class _Model:
 
         It is measured on the field itself, so it includes the modes that are not forecast.
         """
-        apart = np.abs((self.sample.months - season.begins(0) + 6) % 12 - 6)
-        near = apart <= apart.min() + 1
-        observed = self.sample.anomalies[near]
-        errors = self.eofs.rebuild(self.held_out[near]) - observed
+        nearby = near(self.sample.months, season.begins(0))
+        observed = self.sample.anomalies[nearby]
+        errors = self.eofs.rebuild(self.held_out[nearby]) - observed
         variance = np.nansum(observed**2, 0)
         return np.nansum(errors**2, 0) / np.where(variance > 0, variance, np.nan)
 
@@ -216,6 +208,6 @@ def around(
     """Categories from normal errors that hold a share of the climate's variance."""
     share = unexplained.clip(1e-12)
     mean = climate.mean + anomaly
-    errors = verif.Prediction.distribution("normal", mean, climate.std * np.sqrt(share))
+    errors = verif.Prediction.distribution("norm", mean, climate.std * np.sqrt(share))
     edges = climate.trusted_edges(share) + 0 * climate.edges
     return verif.Prediction.categories(errors.probabilities(edges), mean)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecasters.modes import Learnt, Modal, blocks_of_years
+import verif
+from forecasters.modes import Learnt, Modal
 from forecasters.regression import Regression
 
 FOLDS = 7
@@ -15,7 +16,7 @@ class PcRegression(Modal):
     """Linear regression of the predictand's leading PCs, from which the field is rebuilt."""
 
     def learn(self, x: np.ndarray, pcs: np.ndarray, years: np.ndarray) -> list[Learnt]:
-        folds, held_out = blocks_of_years(years, FOLDS), np.empty_like(pcs)
+        folds, held_out = verif.blocks(years, FOLDS), np.empty_like(pcs)
         for fold in np.unique(folds):
             out = folds == fold
             held_out[out] = _values(Regression.fit(x[~out], pcs[~out]), x[out])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import verif
+from forecasters import limits
 from forecasters.design import Equations, Screened
 from forecasters.events import Outcomes
 from forecasters.lda import with_mean
@@ -21,8 +22,7 @@ class Reep(Screened):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.floor < 1:
-            raise verif.VerifError(f"floor must be from 0 to under 1, not {self.floor}.")
+        limits.check(self, floor=(0, 0.99))
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> Equations:
         return Equations({t: self._lines(Outcomes.of(self, training, t)) for t in targets})

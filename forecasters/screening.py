@@ -4,6 +4,7 @@ import numpy as np
 
 import verif
 from forecasters.regression import COLLINEAR
+from forecasters.scaling import standardising
 
 MOST_CANDIDATES = 2_000
 
@@ -17,15 +18,14 @@ def screen(
             f"Screening takes up to {MOST_CANDIDATES:,} columns, not {x.shape[1]:,}. "
             "Use a field's PCs, or the points in a box."
         )
-    spread = x.std(0)
-    standard = (x - x.mean(0)) / np.where(spread > 1e-12 * np.abs(x.mean(0)), spread, np.inf)
+    centre, spread = standardising(x)
     rule = (
         _least_f(stop, threshold, np.arange(len(x) + 1).clip(1)),
         float(threshold) if stop == "r2" else 0.0,
         float(threshold) if stop == "cross-validation" else np.nan,
     )
     kept = _screen(
-        np.ascontiguousarray(standard),
+        np.ascontiguousarray((x - centre) / spread),
         np.array(y.T, order="C"),
         rule,
         method != "backward",

@@ -10,6 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 import verif
+from forecasters import limits
 from forecasters.lda import membership
 
 PHASES = {
@@ -86,8 +87,7 @@ class SoiPhase:
     """Years of climatology added to each phase's own, to steady the frequencies of a rare one."""
 
     def __post_init__(self) -> None:
-        if not self.prior_years >= 0:
-            raise verif.VerifError(f"prior_years must be at least 0, not {self.prior_years}.")
+        limits.check(self, prior_years=0)
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         index = the_index(training, self.predictors, targets[0])

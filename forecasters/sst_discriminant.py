@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import verif
+from forecasters import limits
 from forecasters.lda import Discriminants, with_mean
 from forecasters.lda_search import Criterion, inner_skill, subsets
 
@@ -36,9 +37,7 @@ class SstDiscriminant:
     projection: Projection = "cautious"
 
     def __post_init__(self) -> None:
-        for key, least in {"predictand_pcs": 1, "most": 1, "least_skill": 0}.items():
-            if not getattr(self, key) >= least:
-                raise verif.VerifError(f"{key} must be at least {least}, not {getattr(self, key)}.")
+        limits.check(self, predictand_pcs=1, most=1, least_skill=0)
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         specs = self.predictors
@@ -53,7 +52,7 @@ class SstDiscriminant:
     def _lagged(self, training: verif.History, spec: verif.Spec) -> verif.Predictor:
         [predictor] = training.resolve([spec])
         has_lags = predictor.lags != (0,) or (isinstance(spec, Mapping) and "lags" in spec)
-        if not has_lags and _is_monthly(training, predictor.series):
+        if not has_lags and predictor.series not in training.models:
             predictor = replace(predictor, lags=self.lags)
         return self._rotated(training, predictor)
 
@@ -62,7 +61,7 @@ class SstDiscriminant:
         if not (predictor.pcs or predictor.pick) and (predictor.box or predictor.points):
             return predictor
         predictor = replace(predictor, standardise=True, rotate=True)
-        if self.north and _is_monthly(training, predictor.series):
+        if self.north and predictor.series not in training.models:
             eofs = training.eofs(predictor)
             if len(eofs) > 1:
                 clear = np.flatnonzero(separated(eofs)[: len(eofs)])
@@ -88,15 +87,6 @@ class SstDiscriminant:
                 used[pc], skill[pc] = candidates[best], skills[best]
         discriminants = Discriminants.fit(table.x, category, count, used=used)
         return Model(table, category, used, skill, discriminants)
-
-
-def _is_monthly(training: verif.History, name: str) -> bool:
-    """Whether a predictor is a record, rather than a model's forecast, which has no lags."""
-    try:
-        training.cycle(name)
-    except verif.VerifError:
-        return False
-    return True
 
 
 def _categories(

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from forecasters.limits import at_least
-from forecasters.modes import Learnt, Modal, blocks_of_years
+import verif
+from forecasters import limits
+from forecasters.modes import Learnt, Modal
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,11 @@ class SupportVectors(Modal):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        at_least(self, cost=1e-6, epsilon=0, gamma=1e-6, folds=2)
+        limits.check(self, cost=1e-6, epsilon=0, gamma=1e-6, folds=2)
 
     def learn(self, x: np.ndarray, pcs: np.ndarray, years: np.ndarray) -> list[Learnt]:
         kernels = {gamma: gaussian(x, x, gamma) for gamma in self.gamma}
-        folds = blocks_of_years(years, self.folds)
+        folds = verif.blocks(years, self.folds)
         return [self._searched(x, kernels, pc.copy(), folds) for pc in pcs.T]
 
     def _searched(

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from verif.scores import Score as Score
     from verif.scores import score as score
     from verif.scores.declaration import Central as Central
+    from verif.scores.leps import leps_table as leps_table
     from verif.totals.cases import Cases as Cases
     from verif.totals.compiled import kernel as kernel
 
@@ -38,15 +39,16 @@ _PUBLIC = {
     "verif.cluster": "scheduler",
     "verif.errors": "VerifError",
     "verif.hindcast": (
-        "Box Choice Climatology Detail Dressed Eofs Fitted Fold Forecaster Hindcast History "
-        "Missing Places Prediction Predictor Season Spec Study Table Target Trial Tuned "
-        "Validation cross_validate details explain fit forecaster leps_table predict "
-        "synthetic_records synthetic_study Findings Outlook check_forecaster"
+        "Study Validation Hindcast Outlook Box forecaster "
+        "Forecaster Fitted History Target Season Places Predictor Spec Table Climatology Eofs "
+        "Prediction Missing Choice Detail Dressed Tuned fit cross_validate blocks "
+        "check_forecaster synthetic_records synthetic_study"
     ),
     "verif.hooks": "hookimpl",
     "verif.inference": "diebold_mariano false_discovery flatness",
     "verif.read": "Reader",
     "verif.scores.declaration": "Central Score score",
+    "verif.scores.leps": "leps_table",
     "verif.kinds": "Categories Distribution Ensemble Event Forecast Point Probability Quantiles",
     "verif.totals.cases": "Cases",
     "verif.totals.compiled": "kernel",

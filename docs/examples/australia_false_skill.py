@@ -41,7 +41,7 @@ class ChosenOnAllYears:
 def compare(study_file: str, name: str, data: str) -> None:
     """Print a forecaster's honest skill beside its false skill."""
     study = verif.Study.read(Path(__file__).with_name(study_file), data, only=[name])
-    all_years = verif.fit(study.forecasters[name], study.fold().training, study.targets)
+    all_years = study.forecasters[name].fit(study.fold().training, study.targets)
     study.forecasters[f"{name}, chosen on all years (FALSE SKILL)"] = ChosenOnAllYears(all_years)
     print(study.run().verify(by=[]).to_dataframe().round(4).to_string(index=False))
 

@@ -14,7 +14,7 @@ def forecast(values, **settings):
     )
     method = verif.forecaster("analogue", **settings)
     fold = verif.Study(index, {"soi": index}, seasons="Sep", leads=1).fold(1951 + len(values) - 1)
-    return verif.predict(method.fit(fold.training, [TARGET]), fold.known(*fold.cases[0]), TARGET)
+    return verif.fit(method, fold.training, [TARGET]).predict(fold.known(*fold.cases[0]), TARGET)
 
 
 @pytest.fixture

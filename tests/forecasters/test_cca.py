@@ -43,23 +43,23 @@ def test_it_is_hotelling_s_eigenproblem(modes):
     )
     x, z = table.x - table.x.mean(0), scores.values
     squares, weights = eigh(x.T @ z @ np.linalg.solve(z.T @ z, z.T @ x), x.T @ x)
-    [detail] = verif.details(fit)
+    [detail] = fit.details()
     np.testing.assert_allclose(detail.columns["correlation"], np.sqrt(squares[::-1][:modes]))
     known, weights = fold.known(1991, JUNE), weights[:, -modes:]
     loc = (known.row(None, JUNE) - table.x.mean(0)) @ weights @ (x @ weights).T @ z
     expected = table.y.mean(0) + loc * (table.y * z).mean(0)
-    np.testing.assert_allclose(verif.predict(fit, known, JUNE).mean, expected)
+    np.testing.assert_allclose(fit.predict(known, JUNE).mean, expected)
 
 
 @pytest.mark.parametrize("rank", [1, 2, 3])
 def test_the_inner_folds_find_how_many_pairs_there_are(rank):
-    choices = {choice.part: choice.chosen for choice in verif.explain(fitted(rank)[1])}
+    choices = {choice.part: choice.chosen for choice in fitted(rank)[1].explain()}
     assert choices["modes"] == (f"modes = {rank}",)
 
 
 def test_no_modes_is_climatology():
     fold, fit = fitted(2, modes=[0, 0])
-    np.testing.assert_allclose(verif.predict(fit, fold.known(1991, JUNE), JUNE).values, 1 / 3)
+    np.testing.assert_allclose(fit.predict(fold.known(1991, JUNE), JUNE).values, 1 / 3)
 
 
 def test_it_corrects_a_model_that_has_the_signal_in_the_wrong_place():

@@ -29,8 +29,8 @@ def run(fold, **settings):
     fitted = verif.fit(
         verif.forecaster("cubic", predictors=RAW, **settings), fold.training, [TARGET]
     )
-    [choice] = verif.explain(fitted)
-    return choice.chosen, verif.predict(fitted, fold.known(2010, TARGET), TARGET)
+    [choice] = fitted.explain()
+    return choice.chosen, fitted.predict(fold.known(2010, TARGET), TARGET)
 
 
 def cubics(x):

@@ -17,7 +17,7 @@ def case(name, categories=3, **settings):
     fold = verif.synthetic_study([], records, categories=categories).fold(1990)
     table, known = fold.training.table(INDICES, TARGET), fold.known(1990, TARGET)
     method = verif.forecaster(name, predictors=INDICES, **settings)
-    chances = verif.predict(verif.fit(method, fold.training, [TARGET]), known, TARGET).values
+    chances = verif.fit(method, fold.training, [TARGET]).predict(known, TARGET).values
     category = fold.training.climatology(TARGET.season).categorise(table.y)
     return table.x, category, known.row(INDICES, TARGET), chances
 

@@ -21,7 +21,7 @@ def fit(fold, **settings):
 
 
 def forecast(fold, **settings):
-    return verif.predict(fit(fold, **settings), fold.known(1990, TARGET), TARGET)
+    return fit(fold, **settings).predict(fold.known(1990, TARGET), TARGET)
 
 
 def ols(fold, transform=np.asarray):
@@ -40,7 +40,7 @@ def test_the_forecast_is_the_textbook_prediction_interval(fold):
 
 def test_the_tables_are_those_of_statsmodels(fold):
     expected, _ = ols(fold)
-    told = {d.title: d.columns for d in verif.details(fit(fold, predictors=INDICES))}
+    told = {d.title: d.columns for d in fit(fold, predictors=INDICES).details()}
     good, table, terms = (
         told[t] for t in ("Goodness of fit", "Analysis of variance", "Coefficients")
     )
@@ -93,7 +93,7 @@ def test_derived_predictors_are_columns_like_any_other(fold):
 
 def test_screening_tells_what_it_chose(fold):
     fitted = fit(fold, predictors=INDICES, screening="forward", most=1)
-    assert verif.explain(fitted) == [verif.Choice(TARGET, ("soi",))]
+    assert fitted.explain() == [verif.Choice(TARGET, ("soi",))]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_screening_tells_what_it_chose(fold):
         ({"derived": ["sio^2"]}, "Cannot read 'sio'.*among: year, sst PC1"),
         ({"derived": ["log(soi)"]}, "no finite value"),
         ({"predictors": [{"series": "sst", "pcs": 40}], "screening": "none"}, "needs 42 training"),
-        ({"threshold": 5.0}, "from 0 to under 1"),
+        ({"threshold": 5.0}, "from 0 to 0.99"),
         ({"most": 0}, "at least 1"),
     ],
 )

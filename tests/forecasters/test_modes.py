@@ -7,7 +7,7 @@ from sklearn.svm import SVR
 
 import verif
 from forecasters import network
-from forecasters.modes import around, blocks_of_years
+from forecasters.modes import around
 from forecasters.svr import gaussian
 from forecasters.svr_solver import solve
 
@@ -39,7 +39,7 @@ def test_pc_regression_is_pca_twice_and_then_least_squares():
     pcs = line.predict(extended.transform(known.row(lagged, TARGET)[None] * scale))
 
     method = verif.forecaster("pc-regression", predictors=lagged, predictand_pcs=2, compress=3)
-    prediction = verif.predict(verif.fit(method, training, [TARGET]), known, TARGET)
+    prediction = verif.fit(method, training, [TARGET]).predict(known, TARGET)
     assert prediction.mean == pytest.approx(
         climates[0].mean + field.inverse_transform(pcs)[0] / area
     )
@@ -69,7 +69,7 @@ def test_the_grid_search_agrees_with_scikit_learn():
     x, y, years = sample()
     method = verif.forecaster("svr", epsilon=[0.2, 1.0])
     grid = {"C": method.cost, "epsilon": method.epsilon, "gamma": np.divide(method.gamma, 2)}
-    folds = PredefinedSplit(blocks_of_years(years, 7))
+    folds = PredefinedSplit(verif.blocks(years, 7))
     search = GridSearchCV(SVR(), grid, scoring="neg_mean_squared_error", cv=folds).fit(x, y.ravel())
     [learnt] = method.learn(x, y, years)
     assert learnt.predict(x) == pytest.approx(search.predict(x), abs=5e-3)

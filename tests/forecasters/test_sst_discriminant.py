@@ -139,7 +139,7 @@ def test_it_chooses_the_planted_predictor_at_the_planted_lag():
     wet_after_may = np.repeat(noise[4::12], 12)
     records["rain"] = records["rain"] + 40 * records["wwv"].copy(data=wet_after_may)
     fit = fitted(records, predictors=("soi", "wwv", "sst"), predictand_pcs=1, most=1)
-    [choice] = [item for item in verif.explain(fit) if isinstance(item, verif.Choice)]
+    [choice] = [item for item in fit.explain() if isinstance(item, verif.Choice)]
     assert choice == verif.Choice(SPRING, ("wwv lag 2",), "predictand PC1")
 
 
@@ -159,7 +159,7 @@ def test_the_pool_is_ten_pcs_at_two_lags_unless_a_predictor_has_its_own():
 
 def test_norths_rule_keeps_the_two_planted_patterns_of_sst():
     fit = fitted(north=True)
-    kept = {e.name: len(e) for e in verif.explain(fit) if isinstance(e, verif.Eofs)}
+    kept = {e.name: len(e) for e in fit.explain() if isinstance(e, verif.Eofs)}
     assert kept == {"sst": 2, "predictand": 1}
 
 
@@ -192,7 +192,7 @@ def test_each_australian_study_forecasts_a_spring(reference_data, path):
     fold = study.fold(next(split for split in study.splits() if (year, SPRING) in split.cases))
     for method in study.forecasters.values():
         fit = verif.fit(method, fold.training, [SPRING])
-        chances = verif.predict(fit, fold.known(year, SPRING), SPRING).values
+        chances = fit.predict(fold.known(year, SPRING), SPRING).values
         np.testing.assert_allclose(chances.sum(1), np.ones(136))
 
 

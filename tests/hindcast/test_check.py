@@ -125,7 +125,7 @@ def test_sklearn_is_the_estimator_itself_and_refuses_other_names(plugin):
     fold, target = study.fold(1990), study.targets[0]
     table, known = fold.training.table(None, target), fold.known(1990, target)
     theirs = make_pipeline(StandardScaler(), Ridge(9)).fit(table.x, table.y)
-    ours = verif.predict(verif.fit(method, fold.training, [target]), known, target)
+    ours = verif.fit(method, fold.training, [target]).predict(known, target)
     np.testing.assert_allclose(ours.mean, theirs.predict([known.row(None, target)])[0])
     with pytest.raises(verif.VerifError, match="Did you mean 'Ridge'"):
         verif.forecaster("sklearn", estimator="Rigde")

@@ -7,17 +7,14 @@ from verif.hindcast.contract import (
     Detail,
     Fitted,
     Forecaster,
-    details,
-    explain,
     fit,
     forecaster,
-    predict,
 )
 from verif.hindcast.eofs import Eofs
-from verif.hindcast.findings import Findings
-from verif.hindcast.folds import Validation
-from verif.hindcast.history import Fold, History
-from verif.hindcast.inner import Dressed, Trial, Tuned, cross_validate, leps_table
+from verif.hindcast.findings import Findings as Findings
+from verif.hindcast.folds import Validation, blocks
+from verif.hindcast.history import History
+from verif.hindcast.inner import Dressed, Tuned, cross_validate
 from verif.hindcast.outlook import Outlook
 from verif.hindcast.places import Box, Places
 from verif.hindcast.prediction import Prediction
@@ -34,9 +31,7 @@ __all__ = [
     "Detail",
     "Dressed",
     "Eofs",
-    "Findings",
     "Fitted",
-    "Fold",
     "Forecaster",
     "Hindcast",
     "History",
@@ -50,17 +45,13 @@ __all__ = [
     "Study",
     "Table",
     "Target",
-    "Trial",
     "Tuned",
     "Validation",
+    "blocks",
     "check_forecaster",
     "cross_validate",
-    "details",
-    "explain",
     "fit",
     "forecaster",
-    "leps_table",
-    "predict",
     "synthetic_records",
     "synthetic_study",
 ]

@@ -13,7 +13,7 @@ from typing import Any, Literal, Protocol
 import xarray as xr
 
 from verif import registry
-from verif.errors import PluginError, VerifError
+from verif.errors import OptionError, PluginError, VerifError
 from verif.hindcast.history import History
 from verif.hindcast.prediction import Prediction
 from verif.hindcast.seasons import Target
@@ -84,36 +84,46 @@ def settings_of(method: Forecaster) -> dict[str, Any]:
 
 
 def _class_of(method: str | Forecaster) -> Any:
-    cls = registry.get("forecasters", method) if isinstance(method, str) else type(method)
+    try:
+        cls = registry.get("forecasters", method) if isinstance(method, str) else type(method)
+    except OptionError as error:
+        raise OptionError(f"{error} One in a file of your own needs --plugin FILE.py.") from error
     if not (isinstance(cls, type) and dataclasses.is_dataclass(cls) and hasattr(cls, "fit")):
         raise PluginError(f"The forecaster {method!r} must be a dataclass with a fit method.")
     return cls
 
 
-def fit(method: Forecaster, training: History, targets: Iterable[Target]) -> Fitted:
-    """Fit a copy of a forecaster, so that nothing that it learns can reach another fold."""
+def fit(method: Forecaster, training: History, targets: Iterable[Target]) -> Fit:
+    """Fit a copy of a forecaster, so that nothing that it learns can reach another fold.
+
+    The result always has ``explain``, ``details`` and a ``predict`` that gives a ``Prediction``.
+    """
     fitted = deepcopy(method).fit(training, tuple(targets))
     if not hasattr(fitted, "predict"):
         raise PluginError(
             f"fit must return something with a predict method, such as self, not {fitted!r}."
         )
-    return fitted
+    return Fit(fitted)
 
 
-def predict(fitted: Fitted, known: History, target: Target) -> Prediction:
-    """A fitted forecaster's forecast, of whatever kind, checked and as plain arrays."""
-    prediction = Prediction.of(fitted.predict(known, target), known.places)
-    return prediction.checked(len(known.places), known.categories)
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Whatever a forecaster fitted, made to answer in one way."""
 
+    fitted: Fitted
 
-def explain(fitted: Fitted) -> list[Any]:
-    """The EOFs and choices of a fit, if it tells."""
-    return list(getattr(fitted, "explain", tuple)())
+    def predict(self, known: History, target: Target) -> Prediction:
+        """Its forecast, of whatever kind, checked and as plain arrays."""
+        prediction = Prediction.of(self.fitted.predict(known, target), known.places)
+        return prediction.checked(len(known.places), known.categories)
 
+    def explain(self) -> list[Any]:
+        """Its EOFs and choices, if it tells."""
+        return list(getattr(self.fitted, "explain", tuple)())
 
-def details(fitted: Fitted) -> list[Detail]:
-    """The diagnostics of a fit, if it has any."""
-    return list(getattr(fitted, "details", tuple)())
+    def details(self) -> list[Detail]:
+        """Its diagnostics, if it has any."""
+        return list(getattr(self.fitted, "details", tuple)())
 
 
 def describe(error: Exception) -> str:

@@ -102,10 +102,10 @@ def attempt(method: Forecaster, fold: Fold) -> Attempt:
         return done
     try:
         fitted = contract.fit(method, fold.training, dict.fromkeys(case.target for case in cases))
-        done.notes = Notes.of(contract.explain(fitted))
+        done.notes = Notes.of(fitted.explain())
         for case in cases:
             try:
-                prediction = contract.predict(fitted, fold.known(*case), case.target)
+                prediction = fitted.predict(fold.known(*case), case.target)
                 done.predictions[case] = prediction.without(short[case])
             except Missing as lack:
                 done.missing[str(lack)] += 1

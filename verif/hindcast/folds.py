@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from verif.errors import OptionError
 from verif.hindcast.seasons import Target
+from verif.kinds.forecast import Array
 
 
 class Case(NamedTuple):
@@ -87,9 +89,8 @@ class Validation:
                 Split(g, frozenset(), 12 * year) for g, year in zip(groups, starts, strict=True)
             ]
         if self.method == "k-fold":
-            years = sorted({case.year for case in cases})
-            blocks = np.array_split(years, min(self.folds, len(years)))
-            block_of = {year: i for i, block in enumerate(blocks) for year in block.tolist()}
+            years = [case.year for case in cases]
+            block_of = dict(zip(years, blocks(years, self.folds), strict=True))
             groups = _grouped(cases, lambda case: block_of[case.year])
         elif self.method == "split":
             groups = _grouped(cases, lambda case: 0)
@@ -113,6 +114,17 @@ class Validation:
         }[self.method]
         words += f", with a {self.buffer}-year buffer" * (self.buffer > 0)
         return words + (", trained on {}-{}".format(*self.train) if self.train else "")
+
+
+def blocks(times: ArrayLike, count: int) -> Array:
+    """Each sample's fold, from 0: one of ``count`` runs of consecutive years, or other times.
+
+    >>> blocks([1990, 1990, 1991, 1992, 1995, 1996], 3)
+    array([0, 0, 0, 1, 1, 2])
+    """
+    distinct, rank = np.unique(times, return_inverse=True)
+    sizes = [len(run) for run in np.array_split(distinct, min(count, len(distinct)))]
+    return np.repeat(np.arange(len(sizes)), sizes)[rank]
 
 
 def _grouped(cases: Iterable[Case], key: Callable[[Case], Hashable]) -> list[tuple[Case, ...]]:

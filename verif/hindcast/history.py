@@ -78,6 +78,11 @@ class History:
         """The names of the study's indices, fields and models: what is used unless told."""
         return tuple(name for name in self._records if name != PREDICTAND)
 
+    @property
+    def models(self) -> tuple[str, ...]:
+        """Those that are a dynamical model's hindcast, and so have no lags or annual cycle."""
+        return tuple(name for name, record in self._records.items() if isinstance(record, Runs))
+
     def year(self, target: Target) -> int:
         """In ``predict``, the year in which the season being forecast begins."""
         return (self.issued + target.lead) // 12

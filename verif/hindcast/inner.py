@@ -14,7 +14,7 @@ import numpy as np
 
 from verif.errors import OptionError
 from verif.hindcast import contract
-from verif.hindcast.contract import Choice, Detail, Fitted, Forecaster
+from verif.hindcast.contract import Choice, Detail, Fit, Forecaster
 from verif.hindcast.history import History
 from verif.hindcast.prediction import Prediction
 from verif.hindcast.predictors import Missing
@@ -56,7 +56,11 @@ class Trial:
 def cross_validate(
     method: Forecaster, training: History, targets: Iterable[Target], folds: int = 5
 ) -> dict[Target, Trial]:
-    """Forecast each training year from inner folds that withhold it."""
+    """Forecast each training year from inner folds that withhold it.
+
+    Each target's result has ``probabilities``, ``mean``, ``observed`` and the observed
+    ``category``, on (year, place), and ``loss("rps")``.
+    """
     trials = {}
     for target in targets:
         climate = training.climatology(target.season)
@@ -73,7 +77,7 @@ def cross_validate(
             row = trial.years.searchsorted(year)
             trial.category[row] = climate.categorise(trial.observed[row])
             with suppress(Missing):
-                prediction = contract.predict(fitted, fold.known(year, target), target)
+                prediction = fitted.predict(fold.known(year, target), target)
                 trial.probabilities[row] = prediction.probabilities(climate.edges)
                 trial.mean[row] = prediction.mean
     return trials
@@ -125,7 +129,7 @@ class Tuned:
         won = defaultdict(list)
         for target in targets:
             won[self._best(np.array(losses[target]), training.places.weights)].append(target)
-        fits: dict[Target, Fitted] = {}
+        fits: dict[Target, Fit] = {}
         choices = []
         for winner, its_targets in won.items():
             settings, method = candidates[winner]
@@ -153,23 +157,20 @@ def _names(value: Any) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class _ByTarget:
-    fits: Mapping[Target, Fitted]
+    fits: Mapping[Target, Fit]
     choices: list[Choice]
 
     def predict(self, known: History, target: Target) -> Prediction:
-        return contract.predict(self.fits[target], known, target)
+        return self.fits[target].predict(known, target)
 
     def explain(self) -> Iterator[Any]:
         yield from self.choices
-        for fitted in self._distinct():
-            yield from contract.explain(fitted)
+        for fitted in dict.fromkeys(self.fits.values()):
+            yield from fitted.explain()
 
     def details(self) -> Iterator[Detail]:
-        for fitted in self._distinct():
-            yield from contract.details(fitted)
-
-    def _distinct(self) -> Iterable[Fitted]:
-        return {id(fitted): fitted for fitted in self.fits.values()}.values()
+        for fitted in dict.fromkeys(self.fits.values()):
+            yield from fitted.details()
 
 
 @dataclass(frozen=True)

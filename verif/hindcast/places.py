@@ -89,6 +89,14 @@ class Places:
             raise OptionError(f"There is no point with data in the box {box}. Widen it.")
         return inside
 
+    def name(self, place: int) -> str:
+        """A place by its coordinates."""
+        at = zip(self.kept.dims, np.unravel_index(self._index[place], self.kept.shape), strict=True)
+        labels = [
+            f"{dim} {self.kept[dim].to_numpy()[i]}" for dim, i in at if dim in self.kept.coords
+        ]
+        return " ".join(labels) or f"place {place + 1}"
+
     def label(self, values: Array, *dims: str) -> xr.DataArray:
         """An array whose last axis is the places, as a DataArray on ``dims`` and the places'."""
         leading = values.shape[:-1]

@@ -136,7 +136,7 @@ class Hindcast:
         for name in self.forecasts:
             try:
                 fitted = contract.fit(self.study.forecasters[name], training, targets)
-                told = contract.explain(fitted), contract.details(fitted)
+                told = fitted.explain(), fitted.details()
             except Missing:
                 told = [], []
             except Exception as error:
