@@ -112,3 +112,31 @@ def test_cpt_seasons_are_forecast_from_a_model_s_hindcast(tmp_path, reference_da
     table = study.fold().training.table(None, study.targets[0])
     assert table.years.tolist() == list(range(1980, 2021))
     assert study.run(1).mean("analogue").notnull().any(["lat", "lon"]).all()
+
+
+@pytest.mark.parametrize("layout", ["a row a value", "a column a month", "a column a station"])
+def test_stations_are_read_alike_in_each_layout(tmp_path, layout):
+    rain = np.random.default_rng(0).gamma(2, 40, size=(24, 2)).round(1)
+    rain[5, 1] = -1
+    months = pd.date_range("2001-01", periods=24, freq="MS")
+    wide = pd.DataFrame(rain, months.rename("Date"), pd.Index(["Alma", "Bega"], name="Station"))
+    long = wide.stack().rename("rain").reset_index()
+    by_month = long.assign(Year=long["Date"].dt.year, month=long["Date"].dt.strftime("%b"))
+    table, roles = {
+        "a row a value": (long.set_index("Date"), None),
+        "a column a month": (
+            by_month.pivot(index=["Station", "Year"], columns="month", values="rain"),
+            None,
+        ),
+        "a column a station": (wide, {"observed": "*"}),
+    }[layout]
+    table.to_csv(tmp_path / "rain.csv")
+    record = Source("rain.csv", roles=roles, missing=(-1,)).read(tmp_path, Audit())
+    assert record.first == 12 * 2001
+    np.testing.assert_array_equal(record.values, np.where(rain < 0, np.nan, rain))
+
+
+def test_a_reader_s_advice_is_given_in_the_study_s_keys(tmp_path):
+    (tmp_path / "rain.csv").write_text("Date,Alma,Bega\n2001-01-01,1,2\n2001-02-01,3,4\n")
+    with pytest.raises(verif.VerifError, match=r'variable = "NAME".*observed = "\*"'):
+        Source("rain.csv").read(tmp_path, Audit())

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from verif.audit import EXAMPLES_SHOWN
 from verif.errors import DimensionError, OptionError, unknown
 from verif.kinds.forecast import Array
 
@@ -91,11 +92,21 @@ class Places:
 
     def name(self, place: int) -> str:
         """A place by its coordinates."""
-        at = zip(self.kept.dims, np.unravel_index(self._index[place], self.kept.shape), strict=True)
+        at = np.unravel_index(self._index[place], self.kept.shape or 1)
         labels = [
-            f"{dim} {self.kept[dim].to_numpy()[i]}" for dim, i in at if dim in self.kept.coords
+            f"{dim} {self.kept[dim].to_numpy()[index]}"
+            for dim, index in zip(self.kept.dims, at, strict=False)
+            if dim in self.kept.coords
         ]
         return " ".join(labels) or f"place {place + 1}"
+
+    def names(self, chosen: Array) -> tuple[str, ...]:
+        """The names of the first few ``chosen`` places, as examples for an audit."""
+        return tuple(map(self.name, np.flatnonzero(chosen)[: EXAMPLES_SHOWN + 1]))
+
+    def as_one(self) -> Places:
+        """The one place of an index that is made from these."""
+        return Places(xr.DataArray(True, attrs=self.kept.attrs))
 
     def label(self, values: Array, *dims: str) -> xr.DataArray:
         """An array whose last axis is the places, as a DataArray on ``dims`` and the places'."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from verif.audit import Audit
-from verif.errors import OptionError, ReadError
+from verif.errors import OptionError, ReadError, VerifError
 from verif.hindcast.places import Box, Places
 from verif.hindcast.series import Record, area_mean, as_record
 from verif.hindcast.settings import build
@@ -19,7 +20,6 @@ from verif.kinds import Ensemble, Point
 from verif.kinds.forecast import Array
 from verif.read.archives import read_archive
 from verif.read.contents import Reading
-from verif.read.names import Roles
 from verif.read.series import read_series
 
 NEAR_DEGREES = 3
@@ -39,7 +39,9 @@ class Source:
     file: str
     variable: str | None = None
     roles: Any = None
-    """What ``--as`` says on the command line."""
+    """What ``--as`` says on the command line. The next two are named as their options."""
+    dates: str | None = None
+    missing: tuple[float, ...] | None = None
     region: Any = None
     point: Any = None
     """The place nearest to ``{lat, lon}``."""
@@ -51,24 +53,41 @@ class Source:
         path = folder / self.file
         if not path.exists() and not any(path.parent.glob(path.name)):
             raise ReadError(f"There is no file {path}. Name the folder of the data with --data.")
-        if self.model:
-            values = _runs(
-                path,
-                Reading(Roles.parse(self.roles), variable=self.variable, alone=False, audit=audit),
-            )
-        else:
-            values = _monthly(
-                read_series(path, self.variable, self.roles, audit), path, total, audit
-            )
+        reading = replace(
+            Reading.of(self.roles, self.variable, self.dates, self.missing), audit=audit
+        )
+        try:
+            values = _runs(path, reading) if self.model else _monthly(path, reading, total)
+        except VerifError as error:
+            raise type(error)(_in_keys(str(error))) from error
         record = replace(as_record(values, self.file), source=self.file)
         if self.region is not None:
-            record = cut(record, Box.parse(self.region))
+            record = _cut(record, Box.parse(self.region))
         if self.point is not None:
             record = _nearest(record, build(_Site, self.point), audit)
-        return record if box is None else _averaged(cut(record, Box.parse(box)))
+        return record if box is None else _averaged(_cut(record, Box.parse(box)))
+
+
+def _in_keys(message: str) -> str:
+    """A reader's advice, with its options spelt as the keys of a study.
+
+    >>> print(_in_keys("Give --as time=day,hour, or --missing -1."))
+    Give roles = { time = "day,hour" }, or missing = [-1].
+    """
+    value = r"([^\s'.,]+(?:[.,][^\s'.,]+)*)"
+    stations = ', or if each column is a station, take all with roles = { observed = "*" }'
+    for option, key in {
+        r"--obs-variable NAME": f'variable = "NAME"{stations}',
+        rf"--(?:obs-)?as (\w+)='?{value}'?": r'roles = { \1 = "\2" }',
+        rf"--(?:obs-)?(variable|dates) {value}": r'\1 = "\2"',
+        rf"--missing[ =]{value}": r"missing = [\1]",
+    }.items():
+        message = re.sub(option, key, message)
+    return message
 
 
 def _runs(path: Path, reading: Reading) -> xr.DataArray:
+    reading = replace(reading, alone=False)
     forecasts = [one for piece in read_archive(path, reading) for one in piece.forecasts.values()]
     if len(forecasts) != 1 or not isinstance(forecasts[0], Point | Ensemble):
         raise ReadError(f"{path} must hold one model's values or members, on one grid.")
@@ -78,8 +97,9 @@ def _runs(path: Path, reading: Reading) -> xr.DataArray:
     return values
 
 
-def _monthly(values: xr.DataArray, path: Path, total: bool, audit: Audit) -> xr.DataArray:
-    """Daily values as monthly ones, which are missing if any day is."""
+def _monthly(path: Path, reading: Reading, total: bool) -> xr.DataArray:
+    """An observed record. Daily values become monthly ones, which are missing if any day is."""
+    values, audit = read_series(path, reading), reading.audit
     steps = pd.to_timedelta(np.diff(values["time"]))
     if steps.empty or steps.min() != pd.Timedelta(days=1):
         return values
@@ -90,7 +110,7 @@ def _monthly(values: xr.DataArray, path: Path, total: bool, audit: Audit) -> xr.
     return complete if total else (complete / count).assign_attrs(values.attrs)
 
 
-def cut(record: Record, box: Box) -> Record:
+def _cut(record: Record, box: Box) -> Record:
     """The part of a record in a box, without the rows and columns of a grid that lie outside."""
     inside = record.places.inside(box)
     kept = (record.places.label(inside) == 1).assign_attrs(record.places.kept.attrs)
@@ -102,8 +122,7 @@ def cut(record: Record, box: Box) -> Record:
 
 def _averaged(record: Record) -> Record:
     mean = area_mean(record.values, record.places.weights)[:, None]
-    places = Places(xr.DataArray(True, attrs=record.places.kept.attrs))
-    return replace(record, values=mean, places=places)
+    return replace(record, values=mean, places=record.places.as_one())
 
 
 def _nearest(record: Record, site: _Site, audit: Audit) -> Record:
@@ -122,8 +141,7 @@ def _nearest(record: Record, site: _Site, audit: Audit) -> Record:
         f"the place at lat {lat[at]:g}, lon {lon[at]:g} of {record.source} for the point at "
         f"lat {site.lat:g}, lon {site.lon:g}"
     )
-    places = Places(xr.DataArray(True, attrs=record.places.kept.attrs))
-    return replace(record, values=record.values[:, [at]], places=places)
+    return replace(record, values=record.values[:, [at]], places=record.places.as_one())
 
 
 def _degrees_from(lat: float, lon: float, lats: Array, lons: Array) -> Array:

@@ -1,6 +1,7 @@
 """The role of each column of a table."""
 
 import re
+from calendar import month_name
 from collections import defaultdict
 from collections.abc import Hashable
 from itertools import takewhile
@@ -35,6 +36,8 @@ def column_roles(table: pd.DataFrame, reading: Reading) -> Columns:
     for name, role in reading.roles.among(table.columns).items():
         if role != "value" or usual_role(name) not in _LABEL_ROLES:
             columns[role].append(name)
+    if len(columns["observed"]) > 1:  # Such as "*", for a column a station.
+        columns["observed"] = [name for name in columns["observed"] if _may_be_values(name)]
     if reading.variable:
         columns["observed" if reading.observations else "value"] = [
             choice.variable(list(table.columns), reading)
@@ -74,14 +77,24 @@ def in_category_order(labels: list[Any]) -> list[Any] | None:
     return [names[0] for names in found] if all(len(names) == 1 for names in found) else None
 
 
+def in_month_order(labels: list[Any]) -> list[Any] | None:
+    """January to December, if the labels name all twelve."""
+    months = map(str.lower, month_name[1:])
+    found = [[n for n in labels if plain(n)[2:] and month.startswith(plain(n))] for month in months]
+    return [names[0] for names in found] if all(len(names) == 1 for names in found) else None
+
+
 def _free(table: pd.DataFrame, columns: Columns, role: str | None = None) -> list[Any]:
     taken = {name for names in columns.values() for name in names}
     return [n for n in table.columns if n not in taken and (role is None or usual_role(n) == role)]
 
 
+def _may_be_values(name: Any) -> bool:
+    return usual_role(name) not in _LABEL_ROLES and plain(name) not in _NOT_VALUES
+
+
 def _spare_numbers(table: pd.DataFrame, columns: Columns) -> list[Any]:
-    names = [n for n in _free(table, columns) if usual_role(n) not in _LABEL_ROLES]
-    return [n for n in names if plain(n) not in _NOT_VALUES and cells.is_numeric(table[n])]
+    return [n for n in _free(table, columns) if _may_be_values(n) and cells.is_numeric(table[n])]
 
 
 def _labels(table: pd.DataFrame, columns: Columns) -> None:
@@ -183,6 +196,9 @@ def _observations(table: pd.DataFrame, columns: Columns, reading: Reading) -> No
         columns["observed"] = stated or usual
         return
     spare = _spare_numbers(table, columns)
+    if len(columns["time"]) == 1 and (months := in_month_order(spare)):
+        columns["observed"] = months
+        return
     like = reading.like
     if like is not None and "station" in like.coords and not columns["station"]:
         ids = set(pd.unique(like["station"].to_numpy().ravel()))

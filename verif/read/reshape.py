@@ -7,7 +7,7 @@ import pandas as pd
 
 from verif.errors import ReadError
 from verif.read import cells
-from verif.read.columns import Columns, tercile
+from verif.read.columns import Columns, in_month_order, tercile
 from verif.read.contents import Reading
 from verif.read.names import listed, plain, units_in
 
@@ -51,13 +51,16 @@ def with_category_numbers(table: pd.DataFrame, columns: Columns) -> pd.DataFrame
 
 
 def melted(table: pd.DataFrame, columns: Columns, reading: Reading) -> tuple[Any, Columns]:
-    """A table with a column for each station or each lead, as a long one."""
+    """A table with a column for each station, lead or calendar month, as a long one."""
     role = next((r for r in ("observed", "lead", "value") if len(columns.get(r, [])) > 1), None)
     if role is None:
         return table, columns
     wide = columns[role]
     key, held = "lead" if role == "lead" else "station", "point"
-    if role == "observed":
+    monthly = role == "observed" and wide == in_month_order(wide)
+    if monthly:
+        held = role
+    elif role == "observed":
         if not reading.observations or "station" in columns:
             raise ReadError(f"only one of {listed(wide)} can be the observations.")
         held = role
@@ -69,6 +72,12 @@ def melted(table: pd.DataFrame, columns: Columns, reading: Reading) -> tuple[Any
     labels = {own: names for own, names in columns.items() if own != role}
     shared = table[[name for names in labels.values() for name in names]]
     name = f"{held} ({units})" if (units := units_in(wide[0])) else held
+    if monthly:
+        parts = [
+            shared.assign(**{"month": month, name: cells.numbers(table[n])})
+            for month, n in enumerate(wide, 1)
+        ]
+        return pd.concat(parts), labels | {"time": [*labels["time"], "month"], held: [name]}
     label = _lead if role == "lead" else str
     parts = [shared.assign(**{key: label(n), name: cells.numbers(table[n])}) for n in wide]
     return pd.concat(parts), labels | {key: [key], held: [name]}

@@ -1,26 +1,20 @@
 """An observed record as one array, for a hindcast to learn from."""
 
+from dataclasses import replace
 from os import PathLike
 
 import pandas as pd
 import xarray as xr
 
-from verif.audit import Audit
 from verif.errors import ReadError
 from verif.read import cases
 from verif.read.archives import read_archive
 from verif.read.contents import Contents, Reading
-from verif.read.names import Roles, Settings
 
 
-def read_series(
-    path: str | PathLike[str],
-    variable: str | None = None,
-    roles: Settings | None = None,
-    audit: Audit | None = None,
-) -> xr.DataArray:
+def read_series(path: str | PathLike[str], reading: Reading | None = None) -> xr.DataArray:
     """An observed record, of an index, stations or a grid, on ``time`` and its places."""
-    reading = Reading(Roles.parse(roles), True, variable, audit=audit or Audit())
+    reading = replace(reading or Reading(), observations=True)
     archive = read_archive(path, reading)
     reading.roles.check()
     record = archive[0]
