@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from forecasters import limits
 from forecasters.lda import Discriminants, with_mean
 
 MOST_COLUMNS = 200
+USUAL_PCS = 2
+"""Nothing is shrunk or screened here, and forty years support only two or three predictors."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Discriminant:
         limits.check(self, shrinkage=(0, 1))
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
-        predictors = training.resolve(self.predictors)
+        predictors = [_few(training, p, targets[0]) for p in training.resolve(self.predictors)]
         tables = {target: training.table(predictors, target) for target in targets}
         models = {
             target: self._model(table, training.climatology(target.season))
@@ -42,6 +44,12 @@ class Discriminant:
             )
         category = climate.categorise(table.y)
         return Discriminants.fit(table.x, category, climate.count, self.shrinkage)
+
+
+def _few(training: verif.History, field: verif.Predictor, target: verif.Target) -> verif.Predictor:
+    """A predictor that, if it is a field whose PCs were left unsaid, gives only the first few."""
+    unsaid = not (field.pcs or field.points) and len(training.names([field.latest], target)) > 1
+    return replace(field, pcs=USUAL_PCS) if unsaid else field
 
 
 @dataclass(frozen=True)

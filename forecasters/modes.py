@@ -53,14 +53,16 @@ class Modal:
         raise NotImplementedError
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
-        pools = {target: self._pooled(target) for target in targets}
+        # A dynamical model's columns mean something else in each season, so none are pooled.
+        modelled = any(p.series in training.models for p in training.resolve(self.predictors))
+        reach = 0 if modelled else min(self.neighbours, ALL_SEASONS)
+        pools = {
+            target: tuple(sorted({target.shifted(step) for step in range(-reach, reach + 1)}))
+            for target in targets
+        }
         distinct = dict.fromkeys(pools.values())
         models = {pool: self._model(training, pool) for pool in distinct}
         return _Fit(self.predictors, {target: models[pool] for target, pool in pools.items()})
-
-    def _pooled(self, target: verif.Target) -> tuple[verif.Target, ...]:
-        reach = min(self.neighbours, ALL_SEASONS)
-        return tuple(sorted({target.shifted(months) for months in range(-reach, reach + 1)}))
 
     def _model(self, training: verif.History, pool: tuple[verif.Target, ...]) -> _Model:
         sample = _Sample.of(training, self.predictors, pool)

@@ -81,8 +81,6 @@ class SoiPhase:
     """How often each category followed the same SOI phase, in the same month (Stone, 1992)."""
 
     predictors: tuple[verif.Spec, ...] = ("soi",)
-    rescale: bool = False
-    """Put another index on Troup's scale, by its training mean and standard deviation."""
     prior_years: float = 0.0
     """Years of climatology added to each phase's own, to steady the frequencies of a rare one."""
 
@@ -92,22 +90,20 @@ class SoiPhase:
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         index = the_index(training, self.predictors, targets[0])
         [lag] = index.lags
-        pair = replace(index, months=1, trend=False, lags=(lag + 1, lag), anomalies=self.rescale)
+        pair = replace(index, months=1, trend=False, lags=(lag + 1, lag), anomalies=False)
+        scale, monthly = 1.0, training.monthly([pair])[1][:, 1]
+        if not _is_troups(monthly):
+            pair = replace(pair, anomalies=True)
+            scale = TROUP_SPREAD / (np.nanstd(training.monthly([pair])[1][:, 1], ddof=1) or np.inf)
         tables = {target: training.table([pair], target) for target in targets}
-        scale = self._scale(training.monthly([pair])[1][:, 1], index.name)
         phases = {target: phase(*(scale * table.x).T) for target, table in tables.items()}
         return _Fit(pair, scale, self.prior_years, tables, phases)
 
-    def _scale(self, monthly: NDArray, name: str) -> float:
-        mean, spread = np.nanmean(monthly), float(np.nanstd(monthly, ddof=1))
-        if self.rescale:
-            return TROUP_SPREAD / (spread or np.inf)
-        if not (TROUP_SPREAD / 3 < spread < 3 * TROUP_SPREAD and abs(mean) < 2 * TROUP_SPREAD):
-            raise verif.VerifError(
-                f"The phases need Troup's SOI, with a mean near 0 and a standard deviation near "
-                f"{TROUP_SPREAD}, but {name!r} has {mean:.1f} and {spread:.1f}. Set rescale = true."
-            )
-        return 1.0
+
+def _is_troups(monthly: NDArray) -> bool:
+    """Whether an index is near enough to Troup's scale, on which the phases are defined."""
+    mean, spread = np.nanmean(monthly), np.nanstd(monthly, ddof=1)
+    return bool(TROUP_SPREAD / 3 < spread < 3 * TROUP_SPREAD and abs(mean) < 2 * TROUP_SPREAD)
 
 
 @dataclass(frozen=True)
@@ -131,6 +127,7 @@ class _Fit:
         return verif.Prediction.categories(chances + 0 * climate.edges[:, :1], climate.mean + shift)
 
     def details(self) -> Iterator[verif.Detail]:
+        scaled = f", of the index's anomalies times {self.scale:.3g}" * self.pair.anomalies
         for target, phases in self.phases.items():
             years = [self.tables[target].years[phases == k + 1] for k in range(len(PHASES))]
             columns = {
@@ -138,7 +135,7 @@ class _Fit:
                 "count": [len(each) for each in years],
                 "years": [" ".join(map(str, each)) for each in years],
             }
-            yield verif.Detail("The training years in each phase", columns, target)
+            yield verif.Detail("The training years in each phase" + scaled, columns, target)
 
 
 FORECASTERS = {"soi-phase": SoiPhase}

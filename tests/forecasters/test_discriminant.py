@@ -80,3 +80,17 @@ def test_too_many_predictors_are_refused():
     every_point = {"series": "sst", "points": True, "lags": [0, 1, 2, 3]}
     study = verif.synthetic_study({"lda": Discriminant((every_point,))})
     assert "up to 200 predictors, not 240" in study.run(workers=1).failures["lda"]
+
+
+def test_a_field_gives_two_pcs_unless_it_says_how_many():
+    training = verif.synthetic_study([]).fold().training
+    target = training.targets[0]
+    fit = Discriminant(("sst", "soi", {"series": "slp", "pcs": 3})).fit(training, [target])
+    assert fit.tables[target].names == (
+        "sst PC1",
+        "sst PC2",
+        "soi",
+        "slp PC1",
+        "slp PC2",
+        "slp PC3",
+    )

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson
 
@@ -116,3 +117,16 @@ def test_the_logarithm_of_anomalies_is_refused():
     fold = verif.synthetic_study([], records | {"rain": records["soi"]}).fold()
     with pytest.raises(verif.VerifError, match="needs positive values"):
         fit(fold, transform="log")
+
+
+def test_what_a_fit_gains_on_noise_comes_from_the_edges_and_is_no_leak():
+    """It beats thirds on draws that never existed, and loses to the categories' true chances."""
+    records = verif.synthetic_records(signal=0, years=30)
+    noise = np.random.default_rng(0).normal(size=(360, 2000))
+    records["rain"] = records["soi"].expand_dims(station=2000, axis=1).copy(data=noise)
+    fold = verif.synthetic_study([], records).fold(1990)
+    edges = fold.training.climatology(TARGET.season).edges
+    ours = fit(fold, predictors=[]).predict(fold.known(1990, TARGET), TARGET).probabilities(edges)
+    true = stats.norm.cdf(edges, scale=np.sqrt(3))
+    fitted, thirds = (((p - true) ** 2).mean() for p in (ours.cumsum(1)[:, :2], [1 / 3, 2 / 3]))
+    assert 0 < fitted < thirds

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -125,3 +126,19 @@ def test_the_evidence_of_a_linear_model_is_that_of_bayesian_ridge():
 def test_impossible_settings_are_refused(name, settings):
     with pytest.raises(verif.VerifError, match=f"{next(iter(settings))} must be at least"):
         verif.forecaster(name, **settings)
+
+
+def test_seasons_are_not_pooled_over_a_dynamical_model_s_pcs():
+    records = verif.synthetic_records()
+    ahead = [records["sst"].shift(time=-lead) for lead in range(4)]
+    records["model"] = xr.concat(ahead, "lead").assign_coords(lead=range(4)).rename(time="start")
+    fold = verif.synthetic_study([], records).fold(1990)
+    means = [
+        verif.fit(
+            verif.forecaster("pc-regression", predictors="model", **given), fold.training, [TARGET]
+        )
+        .predict(fold.known(1990, TARGET), TARGET)
+        .mean
+        for given in ({}, {"neighbours": 0})
+    ]
+    np.testing.assert_allclose(*means)

@@ -70,7 +70,7 @@ def forecast(july, scale=1.0, **settings):
     [
         ((-9, 12), {}, [1 / 4, 0, 3 / 4], 33 / 4),
         ((-9, 12), {"prior_years": 3}, [2 / 7, 1 / 7, 4 / 7], (33 + 3 * 6.5) / 7),
-        ((-9, 12), {"scale": 0.1, "rescale": True}, [1 / 4, 0, 3 / 4], 33 / 4),
+        ((-9, 12), {"scale": 0.1}, [1 / 4, 0, 3 / 4], 33 / 4),
         ((1, -1), {}, [3 / 8, 4 / 8, 1 / 8], 45 / 8),
         ((-20, -20), {}, [1 / 3, 1 / 3, 1 / 3], 6.5),
     ],
@@ -79,8 +79,3 @@ def test_the_forecast_is_what_followed_the_same_phase(july, settings, chances, m
     prediction = forecast(july, **settings)
     np.testing.assert_allclose(prediction.values, [chances])
     np.testing.assert_allclose(prediction.mean, mean)
-
-
-def test_an_index_on_another_scale_is_not_taken_as_always_near_zero():
-    with pytest.raises(verif.VerifError, match="rescale = true"):
-        forecast((-9, 12), scale=0.1)
