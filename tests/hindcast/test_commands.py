@@ -247,3 +247,19 @@ def test_the_demo_finds_skill_that_fades_with_lead(cli, tmp_path):
     assert set(rpss.index) >= {"soi", "sst-discriminant", "mlr", "cubic", "analogue", "persistence"}
     assert (rpss.drop("climatology").diff(axis=1).iloc[:, 1:] < 0).all(axis=None)
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.slow
+def test_a_hindcast_saves_its_figures(cli, write_study, tmp_path):
+    options = ["--only", "damped", "--figures", tmp_path / "figures", "--figure-format", "svg"]
+    assert cli("hindcast", write_study(), "-o", tmp_path / "out", *options).status == 0
+    assert {path.suffix for path in (tmp_path / "figures").iterdir()} == {".svg"}
+
+
+@pytest.mark.parametrize("wrong", [["--no-report"], ["--figure-format", "bmp"]])
+def test_figures_that_cannot_be_saved_are_refused_before_the_work(
+    cli, write_study, tmp_path, wrong
+):
+    run = cli("hindcast", write_study(), "-o", tmp_path / "out", "--figures", tmp_path, *wrong)
+    assert run.status == 2
+    assert not (tmp_path / "out").exists()

@@ -87,11 +87,17 @@ def test_years_of_issue_can_bound_a_study():
     ]  # fmt: skip
 
 
-def test_dry_and_short_places_are_masked_and_counted():
+def test_dry_and_short_places_are_masked_named_and_counted_once():
     records = verif.synthetic_records()
     records["rain"][:, 0, 0], records["rain"][60:, 0, 1] = 0, np.nan
     hindcast = run(["climatology"], records, seasons="SON")
-    assert [entry.count for entry in hindcast.audit] == [30, 30]
+    assert [entry.examples for entry in hindcast.audit] == [
+        ("lat -35.0 lon 130.0",),
+        ("lat -35.0 lon 120.0",),
+    ]
+    result = hindcast.verify(by=(), scores="rpss")
+    dropped = sum(entry.count for entry in result.audit if entry.action == "dropped")
+    assert dropped + result.to_dataframe()["n"].item() == 30 * 12
     assert hindcast.probabilities("climatology").isnull().all("category").sum() == 60
 
 

@@ -39,7 +39,7 @@ def test_a_season_that_ends_after_the_record_is_not_forecast(index, capsys):
 def test_a_split_forecasts_the_years_that_it_does_not_train_on(index, train, years):
     study = verif.Study(index, seasons="SON", validation=Validation("split", train=train))
     assert study.years == years
-    assert "Noted 20 cases outside the study's years" in str(study.run(1).audit)
+    assert "that 20 of the cases without a forecast are outside" in str(study.run(1).audit)
 
 
 def test_a_key_of_another_kind_of_validation_is_refused():
@@ -50,7 +50,7 @@ def test_a_key_of_another_kind_of_validation_is_refused():
 def test_a_first_year_with_nothing_before_it_is_counted_and_fails_nothing(index):
     hindcast = verif.Study(index, {}, {"last": LastYear()}, seasons="SON").run(1)
     assert not hindcast.failures
-    assert "Dropped 1 season that last lacked the data for" in str(hindcast.audit)
+    assert "Noted 1 season that last lacked the data to forecast" in str(hindcast.audit)
 
 
 def test_a_file_that_ends_early_is_named_once_for_all_that_use_it(index):
@@ -58,8 +58,8 @@ def test_a_file_that_ends_early_is_named_once_for_all_that_use_it(index):
     both = {name: verif.forecaster(name, predictors=["a", "b"]) for name in ("mlr", "reep")}
     hindcast = verif.Study(index, predictors, both, seasons="SON").run(1)
     assert str(hindcast.audit) == (
-        "Dropped 5 seasons that mlr, reep lacked the data for: a has no value for Jul 2005 or "
-        "Aug 2005, ..., a has no value for Jul 2009 or Aug 2009"
+        "Noted 5 seasons that mlr, reep lacked the data to forecast: a has no value for Jul 2005 "
+        "or Aug 2005, ..., a has no value for Jul 2009 or Aug 2009"
     )
 
 

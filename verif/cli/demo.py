@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from verif.cli.hindcast import Folder, Report, read, run
+from verif.cli.studies import Folder, Report, read, run
 
 STUDY = Path(__file__).parents[1] / "data" / "demo.toml"
 

@@ -1,106 +1,33 @@
-"""``verif hindcast``, and the options that the commands on a study share."""
+"""``verif hindcast``."""
 
-from __future__ import annotations
-
-import shlex
-import sys
-from collections.abc import Iterable
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
+from verif.cli import studies
 from verif.cli.plugins import Plugins
-from verif.errors import OutputError, PluginError
-from verif.output import printable
-
-if TYPE_CHECKING:
-    from verif.hindcast import Study
-
-StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study.")]
-Folder = Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")]
-Data = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The folder that the study's paths are in.")
-]
-Only = Annotated[
-    list[str] | None, typer.Option(metavar="NAME,...", help="Run only these of its forecasters.")
-]
-Report = Annotated[bool, typer.Option(help="Whether to write report.html.")]
+from verif.cli.report import FigureFormat, Figures
+from verif.errors import OptionError
 
 
 def command(
-    study: StudyFile,
-    output: Folder,
-    data: Data = None,
-    only: Only = None,
-    report: Report = True,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Processes for the folds. Default: one a core.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on a dask.distributed cluster.")
-    ] = None,
+    study: studies.StudyFile,
+    output: studies.Folder,
+    data: studies.Data = None,
+    only: studies.Only = None,
+    report: studies.Report = True,
+    figures: Figures = None,
+    figure_format: FigureFormat = "png",
+    workers: studies.Workers = None,
+    scheduler: studies.Scheduler = None,
     plugins: Plugins = None,
 ) -> None:
     """Forecast the past with a study's forecasters, and score them."""
     import verif
 
-    load_leniently(plugins)
+    if figures and not report:
+        raise OptionError("The figures are the report's. Leave out --no-report or --figures.")
+    if figure_format != "png":  # Better refused before the work than after it.
+        from verif.report.rendering import check_format
+
+        check_format(figure_format)
+    studies.load_leniently(plugins)
     with verif.scheduler(scheduler):
-        run(read(study, data, only), output, report, workers)
-
-
-def load_leniently(plugins: list[Path] | None) -> None:
-    """Set a plugin file that fails aside, like an installed one, so that the rest still run."""
-    from verif import registry
-
-    failures = []
-    for path in plugins or []:
-        try:
-            registry.load_file(path)
-        except PluginError as error:
-            failures.append(str(error))
-    registry.offers.cache_clear()
-    registry.offers("forecasters").failures += failures
-
-
-def read(study: Path, data: Path | None, only: list[str] | None) -> Study:
-    """The study that the options name."""
-    from verif.hindcast import Study
-
-    names = [name.strip() for given in only or [] for name in given.split(",")]
-    return Study.read(study, data, names or None)
-
-
-def run(study: Study, folder: Path, report: bool, workers: int | None = None) -> None:
-    """Hindcast, write the files and show the comparison."""
-    from verif.hindcast.store import protect_inputs
-
-    protect_inputs(study, folder)
-    try:  # Better learnt before the work than after it.
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise OutputError(f"Cannot write in {folder}: {error.strerror}. Change -o.") from error
-    hindcast = study.run(workers)
-    typed = (
-        shlex.join(["verif", *sys.argv[1:]]) if {"hindcast", "demo"} & {*sys.argv[1:2]} else None
-    )
-    written = hindcast.save(folder, report, typed)
-    hindcast.show()
-    finish(written, hindcast.problems)
-
-
-def finish(written: Iterable[Path], problems: list[str]) -> None:
-    """Name the files, and each forecaster or plugin that failed, which makes the exit status 2."""
-    from verif import registry
-
-    told = " ".join(problems)
-    problems = problems + [p for p in registry.offers("forecasters").problems if p not in told]
-    registry.offers.cache_clear()
-    for path in written:
-        typer.echo(printable(f"Wrote {path}"))
-    for problem in problems:
-        typer.echo(f"Error: {printable(problem)}", err=True)
-    raise typer.Exit(2 if problems else 0)
+        chosen = studies.read(study, data, only)
+        studies.run(chosen, output, report, workers, figures=figures, figure_format=figure_format)

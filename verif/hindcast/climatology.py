@@ -51,6 +51,11 @@ class Climatology:
         """Whether each place has too few years to be forecast."""
         return self.sizes < self.fewest_years
 
+    @property
+    def too_dry(self) -> Array:
+        """Whether each place has enough years, and yet no categories."""
+        return np.isnan(self.edges[:, 0]) & ~self.too_short
+
     @cached_property
     def edges(self) -> Array:
         """(place, edge), NaN at a place with too few years or too dry for these categories."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+import xarray as xr
 
 from verif.audit import Audit
-from verif.hindcast import contract
+from verif.hindcast import causes, contract
 from verif.hindcast.contract import Forecaster
 from verif.hindcast.cubes import Cube
 from verif.hindcast.findings import Notes
@@ -39,8 +39,9 @@ class Outcome:
     """What happened in one fold."""
 
     edges: dict[Case, Array]
-    too_short: int
-    """The number of forecasts, at one place each, that have too few training years."""
+    too_short: Array
+    """(place): whether it has too few training years in any of the fold's seasons."""
+    too_dry: Array
     attempts: dict[str, Attempt]
 
 
@@ -51,21 +52,19 @@ def run(study: Study, workers: int | None = None) -> Hindcast:
     spans = (study.years, study.training_years)
     years = range(min(span.start for span in spans), max(span.stop for span in spans))
     cube = Cube(years, study.seasons, study.leads, study.predictand.places)
-    whole = study.fold()
-    cases = [Case(year, target) for year in years for target in study.targets[:: len(study.leads)]]
-    observed = cube.label({case: whole.observed(*case) for case in cases})
     hindcast = Hindcast(
         study,
         forecasts={},
-        observed=observed.isel(lead=0).drop_vars(["lead", "start"]),
+        observed=_observed(study, cube),
         edges=cube.label(edges, "edge"),
         failures=dict(study.failures),
-        audit=_masks(study, outcomes),
+        audit=Audit(list(study.audit)),
     )
-    if count := _only_trained_on(study, whole, years):
-        words = "cases outside the study's years, which serve the climatology and have no forecast"
-        hindcast.audit.noted(words, count)
-    lacking = defaultdict(list)
+    too_short = np.logical_or.reduce([outcome.too_short for outcome in outcomes])
+    too_dry = np.logical_or.reduce([outcome.too_dry for outcome in outcomes])
+    hindcast.audit.extend(causes.masked(study, too_short, too_dry))
+    hindcast.audit.extend(causes.only_trained_on(study, years))
+    lacking = {}
     for name in study.forecasters:
         attempts = [outcome.attempts.pop(name) for outcome in outcomes]
         missing = sum((attempt.missing for attempt in attempts), Counter[str]())
@@ -76,9 +75,8 @@ def run(study: Study, workers: int | None = None) -> Hindcast:
             continue
         hindcast.forecasts[name] = cube.forecast(made, edges).with_parts(edges=hindcast.edges)
         hindcast.notes[name] = [attempt.notes for attempt in attempts]
-        lacking[missing.total(), _first_and_last(missing)].append(name)
-    for (count, lacks), names in lacking.items():
-        hindcast.audit.dropped(count, f"seasons that {', '.join(names)} lacked the data for", lacks)
+        lacking[name] = missing
+    hindcast.audit.extend(causes.lacking(lacking))
     return hindcast
 
 
@@ -88,7 +86,8 @@ def run_fold(study: Study, split: Split) -> Outcome:
     climates = {case: fold.training.climatology(case.target.season) for case in fold.cases}
     return Outcome(
         {case: climate.edges for case, climate in climates.items()},
-        sum(int(climate.too_short.sum()) for climate in climates.values()),
+        np.any([climate.too_short for climate in climates.values()], axis=0),
+        np.any([climate.too_dry for climate in climates.values()], axis=0),
         {name: attempt(method, fold) for name, method in study.forecasters.items()},
     )
 
@@ -116,26 +115,13 @@ def attempt(method: Forecaster, fold: Fold) -> Attempt:
     return done
 
 
-def _masks(study: Study, outcomes: Sequence[Outcome]) -> Audit:
-    audit = Audit(list(study.audit))
-    short = sum(outcome.too_short for outcome in outcomes)
-    masked = sum(np.isnan(e[:, 0]).sum() for outcome in outcomes for e in outcome.edges.values())
-    audit.dropped(short, f"cases with fewer than {study.rules.fewest_years} training years")
-    audit.dropped(
-        masked - short,
-        f"cases too dry for {study.rules.categories} categories, from the categories' scores",
-    )
-    return audit
-
-
-def _only_trained_on(study: Study, whole: Fold, years: range) -> int:
-    others = {Case(year, target) for year in years for target in study.targets} - {*study.cases}
-    return sum(int(np.isfinite(whole.observed(*case)).sum()) for case in others)
-
-
-def _first_and_last(missing: Counter[str]) -> tuple[str, ...]:
-    lacks = tuple(lack.rstrip(".") for lack in missing)
-    return lacks if len(lacks) < 3 else (lacks[0], "...", lacks[-1])
+def _observed(study: Study, cube: Cube) -> xr.DataArray:
+    """On (year, season, places...), since they are the same at every lead."""
+    whole = study.fold()
+    targets = [target for target in study.targets if target.lead == study.leads[0]]
+    cases = [Case(year, target) for year in cube.years for target in targets]
+    observed = cube.label({case: whole.observed(*case) for case in cases})
+    return observed.isel(lead=0).drop_vars(["lead", "start"])
 
 
 def _nothing(study: Study, tried: bool) -> str:

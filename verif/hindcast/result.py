@@ -144,10 +144,11 @@ class Hindcast:
             found[name] = gather(*told, self.notes[name])
         return found
 
-    def save(
-        self, folder: str | Path, report: bool = True, command: str | None = None
-    ) -> list[Path]:
-        """Write NAME.nc for each forecaster, scores.csv, indices.csv if asked, and report.html."""
+    def save(self, folder: str | Path, report: bool = True, **options: Any) -> list[Path]:
+        """Write NAME.nc for each forecaster, scores.csv, indices.csv if asked, and report.html.
+
+        The options are those of ``Result.report``, such as ``figures``.
+        """
         folder, written = Path(folder), []
         store.protect_inputs(self.study, folder)
         for name, unscored in self._unscored().items():
@@ -163,7 +164,7 @@ class Hindcast:
             write_csv(self.index_scores(), written[-1])
         if report:
             written.append(folder / "report.html")
-            self.result.report(written[-1], hindcast=self, title=self.study.title, command=command)
+            self.result.report(written[-1], hindcast=self, **options)
         return written
 
     def _unscored(self) -> dict[str, xr.DataArray]:

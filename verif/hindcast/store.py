@@ -33,11 +33,10 @@ def as_dataset(study: Study, name: str, forecast: Forecast, content: str) -> xr.
     if "weights" in variables:
         variables["weights"].attrs = {"verif_role": "weights"}
     attributes = {
-        "title": study.title,
+        "title": f"{study.title}: {name}",
         "verif_format": FORMAT_VERSION,
         "verif_version": __version__,
         "verif_content": content,
-        "verif_forecaster": name,
         "verif_settings": repr(study.forecasters[name]),
         "verif_validation": str(study.validation),
         "verif_inputs": json.dumps(study.inputs, default=str),

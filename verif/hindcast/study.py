@@ -21,7 +21,7 @@ from verif.hindcast.folds import Case, Split, Validation
 from verif.hindcast.history import NEVER, Fold, History, Rules
 from verif.hindcast.places import Box, Places
 from verif.hindcast.predictors import PREDICTAND, Predictor, Spec, resolve
-from verif.hindcast.seasons import Season, Target, month_name
+from verif.hindcast.seasons import MONTHS, Season, Target, month_name, parse_month
 from verif.hindcast.series import Record, Series, as_record
 from verif.hindcast.settings import conform, within
 from verif.kinds import Edges
@@ -117,11 +117,11 @@ class Study:
 
         return run(self, workers)
 
-    def outlook(self, issued: str) -> list[Outlook]:
+    def outlook(self, issued: str, workers: int | None = None) -> list[Outlook]:
         """Each forecaster's outlooks for a month of issue, ``YYYY-MM``, from the data before it."""
-        from verif.hindcast.outlook import issue
+        from verif.hindcast.issuing import issue
 
-        outlooks, failures = issue(self, issued)
+        outlooks, failures = issue(self, issued, workers)
         if failures:
             raise DataError("\n".join(problems(failures)))
         return outlooks
@@ -159,6 +159,18 @@ class Study:
         lines = [printable(self.title), f"{years[0]}-{years[-1]}, {seasons}; {self.validation}"]
         lines += [f"Lead {n}: for {season}, {Target(season, n).timing}" for n in self.leads]
         return "\n".join(textwrap.fill(line, 80) for line in lines)
+
+    def due(self, issued: str) -> tuple[Case, ...]:
+        """The forecasts that are issued in a month, ``YYYY-MM``."""
+        month = parse_month(issued)
+        due = [target for target in self.targets if (target.issued(0) - month) % 12 == 0]
+        if not due:
+            months = [MONTHS[m] for m in sorted({t.issued(0) % 12 for t in self.targets})]
+            raise OptionError(
+                f"The study's seasons and leads are issued in {', '.join(months)}, not in "
+                f"{MONTHS[month % 12]}. Change the month, or add a season or a lead."
+            )
+        return tuple(Case((month + target.lead) // 12, target) for target in due)
 
     def splits(self) -> list[Split]:
         """What each outer fold forecasts and withholds."""
