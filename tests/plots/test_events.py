@@ -71,3 +71,10 @@ def test_value_is_drawn_at_face_value():
 def test_the_isotonic_curve_pools_what_is_out_of_order():
     drawn = line(plots.corp(verified([0.1, 0.4, 0.6, 0.9], [0, 1, 0, 1])), "f")
     assert drawn[:, 1] == pytest.approx([0, 0.5, 0.5, 1])
+
+
+def test_a_yes_or_no_forecast_is_one_point_without_an_area():
+    """Its values rank the cases perfectly, but it misses one of the two events."""
+    forecast = {"f": [-2.0, -1.5, -1.0, 3.0]}
+    ax = plots.roc(verif.verify(forecast, [-1.0, -2.0, 2.0, 4.0], events=">0"))
+    assert line(ax, "f (yes or no)").tolist() == [[0, 0.5]]

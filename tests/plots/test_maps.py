@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import verif
 from verif import plots
+from verif.plots.maps import Atlas
 
 TIMES = xr.date_range("2001-01-01", periods=48, freq="MS")
 WOBBLE = xr.DataArray(np.repeat([0.1, -0.1] * 4, 6), {"time": TIMES})
@@ -72,6 +73,17 @@ def test_seasons_share_one_scale():
     assert [painted(ax, QuadMesh).get_array()[0, 0] for ax in maps] == pytest.approx(
         [5, 4, 7, 10], abs=0.1
     )
+
+
+def test_a_sheet_that_is_used_again_keeps_nothing_of_the_last_map():
+    errors = grid([[1, 2], [3, 4]], [0, 5], [0, 5]) * xr.DataArray([1, 0], {"lead": [1, 2]})
+    atlas = Atlas(plots.estimates(biased_by(errors, ["lead"])))
+    first, second = atlas.draw(lead=1), atlas.draw(lead=2)
+    ax, _ = second.axes
+    assert second is first
+    assert second.get_suptitle() == "Bias: lead 2"
+    assert painted(ax, QuadMesh).get_array().filled() == pytest.approx(np.zeros((2, 2)))
+    assert line(ax, "significant").size == 0
 
 
 def test_scores_without_places_say_how_to_get_them():

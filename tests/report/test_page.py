@@ -12,6 +12,7 @@ import xarray as xr
 from sklearn.metrics import roc_auc_score
 
 import verif
+from verif.report import provenance
 from verif.report.page import sections
 from verif.report.survey import Survey
 
@@ -42,6 +43,12 @@ def test_a_point_forecast_gets_no_diagram_of_probabilities(world):
     result = verif.verify(made.signal, made.observed)
     assert list(contents(result)) == ["scorecard", "skill", "diagrams"]
     assert not pictures(result) & {"reliability", "roc", "rank_histogram", "spread_skill"}
+
+
+def test_the_audit_blames_a_point_forecast_for_no_score_of_ensembles(world):
+    made = world(times=120)
+    result = verif.verify(made.signal, made.observed)
+    assert provenance.audit(result, Survey.each(result), None) == [*map(str, result.audit)]
 
 
 def test_the_middle_tercile_has_its_own_roc():

@@ -81,18 +81,19 @@ def test_skill_ends_where_the_signal_does(made):
 
 def test_harmful_leads_are_named(made):
     forecast = made.by_lead([1, 1, 1]) * xr.DataArray([1, -1, -1], dims="lead")
-    assert "From a lead of 2 months it is worse" in judged(forecast, made.observed)["Skill"]
+    said = judged(forecast, made.observed)
+    assert "worse than climatology at leads from 2 to 3 months" in said["Skill"]
 
 
 def test_the_best_is_named_whatever_the_order(made):
     said = judged({"poor": made.ensemble(known=0.4), "good": made.ensemble()}, made.observed)
     assert said["Best"].startswith("“good” has the best CRPS, ahead of “poor” by 0.")
-    assert "It is significantly better" in said["Best"]
+    assert "That difference is significant" in said["Best"]
 
 
 def test_equal_rivals_are_not_told_apart(made):
     said = judged({"a": made.ensemble(), "b": made.ensemble()}, made.observed)
-    assert "not significantly better" in said["Best"]
+    assert "That difference is not significant" in said["Best"]
 
 
 def test_a_rival_as_the_reference(made):
@@ -131,3 +132,69 @@ def test_skill_that_is_only_a_trend(world):
     said = judged(made.ensemble(known=0, members=100) + trend, made.observed + trend)
     assert "trend alone beats climatology" in said["Trend"]
     assert "does not significantly beat that trend" in said["Trend"]
+
+
+def test_one_harmful_forecaster_does_not_condemn_the_rest(made):
+    """The small ensemble has the better CRPS, and only it is significantly worse than climate."""
+    rivals = {"few": made.ensemble(known=0, members=4), "flat": made.signal * 0.001}
+    said = judged(rivals, made.observed)
+    assert said["Headline"] == "No forecaster shows significant skill against climatology."
+    assert "With more members it would not be significantly worse" in said["Skill"]
+
+
+def test_a_harmful_forecast_has_no_best_season(made):
+    assert "When and where" not in judged(-made.signal, made.observed)
+
+
+def test_skill_that_begins_late(made):
+    said = judged(made.by_lead([0, 1, 1, 0]), made.observed)
+    assert said["Headline"] == "The forecast beats climatology at leads from 2 to 3 months."
+
+
+def test_spreads_that_cancel_between_leads(made):
+    leads = xr.DataArray([1, 2], dims="lead", name="lead")
+    forecast = xr.concat([made.ensemble(spread=0.3), made.ensemble(spread=1.4)], leads)
+    assert "is overconfident at some leads" in judged(forecast, made.observed)["Confidence"]
+
+
+def test_biases_that_cancel_between_places(world):
+    made = world(times=240, station=list("abcd"))
+    forecast = made.signal + xr.DataArray([2, -2, 0, 0], dims="station")
+    assert "is biased at some places (2 of 4" in judged(forecast, made.observed)["Bias"]
+
+
+def test_value_does_not_depend_on_beating_a_rival(made):
+    rivals = {"old": made.ensemble(), "new": made.ensemble(known=0.4)}
+    said = judged(rivals, made.observed, reference="old")
+    assert said["Headline"] == "“new” does worse than “old”."
+    assert said["Value"].startswith("Users who took “old” at face value did better")
+
+
+def test_forecasting_only_the_easy_cases_does_not_win(made):
+    easy = abs(made.observed) < 0.5
+    rivals = {"shy": (made.observed + 0.2).where(easy), "bold": made.observed + 3 * ~easy + 0.1}
+    said = judged(rivals, made.observed, cases="own")
+    assert said["Best"].startswith("“bold” has the best MSSS on the cases that all have")
+
+
+def test_rivals_with_different_leads(made):
+    first, every = xr.DataArray([True, False], dims="lead"), made.by_lead([1, 1])
+    said = judged({"a": every.where(first), "b": made.by_lead([0.5, 0.5])}, made.observed)
+    assert "over the leads that all have" in said["Best"]
+    said = judged({"a": every.where(first), "b": every.where(~first)}, made.observed)
+    assert "beats climatology" in said["Headline"]
+    assert "Best" not in said
+
+
+def test_tied_rivals_share_first_place(made):
+    said = judged(dict.fromkeys("abc", made.signal) | {"d": -made.signal}, made.observed)
+    assert said["Best"] == "“a”, “b” and “c” share the best MSSS."
+
+
+def test_an_event_that_never_happens_shows_no_overconfidence(made):
+    said = judged(verif.Probability(ndtr(made.signal - 2)), xr.zeros_like(made.observed))
+    assert "Confidence" not in said
+
+
+def test_a_single_case():
+    assert judged([1.0], [2.0])["Evidence"] == "There is only one case."

@@ -56,16 +56,26 @@ def corp(result: Source, ax: Axes | None = None, **at: Any) -> Axes:
 
 
 def roc(result: Source, ax: Axes | None = None, **at: Any) -> Axes:
-    """Hit rate against false alarm rate, with the area under each curve."""
+    """Hit rate against false alarm rate, with the area under each curve.
+
+    A forecast of only yes or no is one point. It has no area here, since ``roc_area`` ranks a
+    point forecast's values instead.
+    """
     data, ax = select(diagram(result, "roc"), at), axes(ax, SQUARE)
     drawn = []
     for line in lines(data, "hit_rate", ["point"]):
         x, y = _finite(line, "false_alarm_rate", "hit_rate")
-        if x.size:
+        if not x.size:
+            continue
+        thresholds = line.data["threshold"].values
+        if np.isin(thresholds[np.isfinite(thresholds)], (0, 1)).all():
+            warned = line.data.isel(point=[int((thresholds >= 1).sum()) - 1])
+            name = f"{line.name} (yes or no)" if line.name else "yes or no"
+            drawn.append(Line(name, line.pen, warned))
+        else:
             area = f"{np.trapezoid(y, x):.2f}"
-            drawn.append(
-                line._replace(name=f"{line.name} ({area})" if line.name else f"area {area}")
-            )
+            name = f"{line.name} ({area})" if line.name else f"area {area}"
+            drawn.append(line._replace(name=name))
     _unit_square(ax, drawn, "false_alarm_rate", "hit_rate")
     return name_axes(ax, titled("ROC", data), "False alarm rate", "Hit rate")
 
@@ -127,7 +137,8 @@ def _unit_square(ax: Axes, drawn: Sequence[Line], across: str, up: str) -> None:
             kept = np.unique(np.searchsorted(x + y, np.linspace(0, x[-1] + y[-1], MOST_POINTS)))
             kept = np.union1d(kept, np.flatnonzero(np.diff(x + y) > 0.01))
             x, y = x[kept], y[kept]
-        style = line.pen.marked(markersize=3.5, markevery=0.12 if x.size > 30 else None)
+        style = line.pen.marked(markevery=0.12 if x.size > 30 else None)
+        style["markersize"] = 7 if x.size == 1 else 3.5
         ax.plot(x, y, label=line.name, **style)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=TENTHS, yticks=TENTHS)
     legend(ax, [key(line.pen, line.name) for line in drawn if line.name])

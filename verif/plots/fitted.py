@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from verif.plots.geography import Ground, is_located
-from verif.plots.maps import DIVERGING, colour_bar, map_axes, multiples, steps
-from verif.plots.style import GUIDE, INK, Pen, axes, guide, legend, name_axes, wrapped
+from verif.plots.maps import DIVERGING, colour_bar, head, map_axes, multiples, steps
+from verif.plots.style import GUIDE, INK, Pen, axes, guide, legend, name_axes
 from verif.plots.words import capitalised
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ def pattern_maps(patterns: xr.Dataset, *, name: str = "") -> Figure:
     """All the modes, as small multiples."""
     ground = Ground.of(patterns["loadings"])
     names = [_mode_words(patterns.sel(mode=mode)) for mode in patterns["mode"].values]
-    figure, grid = multiples(ground, names, wrapped(f"Patterns of {name}" if name else "Patterns"))
+    figure, grid = multiples(ground, names)
+    head(figure, f"Patterns of {name}" if name else "Patterns")
     _loadings(grid, ground, patterns)
     return figure
 

@@ -20,6 +20,7 @@ from verif.plots.style import FAINT, GUIDE, INK
 COASTLINE = Path(__file__).parents[1] / "data" / "coastline.npz"
 STEPS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 90, 180])
 """Degrees between ticks."""
+MARKS = "significant"
 MOST_DOTS = 45
 """Along either side of a map. On a finer grid, only some cells get their mark of significance."""
 
@@ -105,13 +106,18 @@ class Ground:
 
     def mark(self, ax: Axes, marked: Array) -> None:
         """Put a black dot on some places, with a white rim to show on dark colours."""
-        lon, lat, size = self.lon, self.lat, math.sqrt(self._station_size(ax)) / 2.2
+        lon, lat, size = self.lon, self.lat, math.sqrt(self._station_size(ax)) / 2.8
         if self.gridded:
             step = math.ceil(max(lon.shape) / MOST_DOTS)
             lon, lat, marked = (each[::step, ::step] for each in (lon, lat, marked))
             size = min(0.42 * _width(ax) / max(lon.shape), 3.5)
         style: Any = {"color": INK, "mec": "white", "mew": size / 7, "zorder": 4}
-        ax.plot(lon[marked], lat[marked], "o", markersize=size, label="significant", **style)
+        ax.plot(lon[marked], lat[marked], "o", markersize=size, label=MARKS, **style)
+
+    def wipe(self, ax: Axes) -> None:
+        """Remove what was painted and marked, and leave the frame."""
+        for artist in (*ax.collections, *(one for one in ax.lines if one.get_label() == MARKS)):
+            artist.remove()
 
     def frame(self, ax: Axes, ticks: bool = True) -> None:
         """Draw the coastline, and keep the shapes true."""
@@ -135,7 +141,9 @@ class Ground:
             spine.set(visible=True, color="#9ca3af", linewidth=0.5)
 
     def _station_size(self, ax: Axes) -> float:
-        return float(np.clip(_width(ax) ** 2 * self.shape / self.lon.size / 3, 2, _width(ax) / 4))
+        """In square points. Even a few stations must show their colour around a mark."""
+        area = _width(ax) ** 2 * self.shape
+        return float(np.clip(area / self.lon.size / 3, 2, 0.7 * math.sqrt(area)))
 
 
 def degrees(value: float, longitude: bool) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from verif.plots.geography import Ground
 from verif.plots.selection import Source, estimates, select, titled
-from verif.plots.style import RIGHT, WIDTH, Sheet, plain, wrapped
+from verif.plots.style import RIGHT, WIDTH, Sheet, name_axes, plain, wrapped
 from verif.plots.words import label_words, shortened, value_words, with_units
 
 MARGIN, GAP, HEAD, FOOT, TALLEST = 0.5, 0.06, 0.21, 0.85, 3.0
@@ -30,37 +32,78 @@ REACHES = np.array([1, 1.5, 2, 2.5, 5, 7.5, 10])
 
 def score_map(result: Source, score: str | None = None, ax: Axes | None = None, **at: Any) -> Axes:
     """A score at each place, with a dot where it is significant. The scale suits every choice."""
-    everything = estimates(result, score)
-    data, ground = select(everything, at), Ground.of(everything["value"])
-    ax, scale = map_axes(ax, ground), colours(everything)
-    painted = _draw(ax, ground, data, scale)
-    ground.frame(ax)
-    colour_bar(ax, painted, _label(data), everything["value"].values)
-    ax.set_title(_heading(data), loc="left", y=1)
-    return ax
+    atlas = Atlas(estimates(result, score))
+    data, ax = select(atlas.data, at), map_axes(ax, atlas.ground)
+    atlas.colour_bar(ax, atlas.paint(ax, data))
+    atlas.ground.frame(ax)
+    return name_axes(ax, _heading(data))
 
 
 def score_maps(
     result: Source, score: str | None = None, *, across: Hashable = "season", **at: Any
 ) -> Figure:
     """A small map for each label ``across``, such as each season or forecaster, on one scale."""
-    everything = estimates(result, score)
-    data, ground = select(everything, at), Ground.of(everything["value"])
-    if across not in data.dims:
-        return score_map(everything, **at).figure  # type: ignore[return-value]
-    panels = [data.isel({across: position}) for position in range(data.sizes[across])]
-    # The reference itself, among the forecasters, would be a blank map.
-    null = np.inf if data.attrs["null"] is None else data.attrs["null"]
-    panels = [one for one in panels if (abs(one["value"].values - null) > 1e-9).any()] or panels[:1]
-    names = [label_words(across, panel[across]) for panel in panels]
-    (figure, grid), scale = multiples(ground, names, _heading(data)), colours(everything)
-    for ax, panel in zip(grid, panels, strict=True):
-        painted = _draw(ax, ground, panel, scale)
-    colour_bar(grid[0], painted, _label(data), everything["value"].values)
-    return figure
+    return Atlas(estimates(result, score), across).draw(**at)
 
 
-def multiples(ground: Ground, names: Sequence[str], heading: str) -> tuple[Figure, list[Axes]]:
+@dataclass
+class Atlas:
+    """All the maps of one score, on one scale.
+
+    Making axes takes longer than painting them, so each figure is painted over by the next.
+    """
+
+    data: xr.Dataset
+    across: Hashable = None
+    _sheet: tuple[list[str], Figure, list[Axes]] | None = None
+
+    @cached_property
+    def ground(self) -> Ground:
+        """Where the score has any value."""
+        return Ground.of(self.data["value"])
+
+    @cached_property
+    def scale(self) -> dict[str, Any]:
+        """Keywords for painting."""
+        return colours(self.data)
+
+    def draw(self, **at: Any) -> Figure:
+        """The maps at some labels: one for each label ``across``, if the data have any."""
+        data = select(self.data, at)
+        panels = self._panels(data)
+        fresh = self._sheet is None or self._sheet[0] != list(panels)
+        if self._sheet is None or fresh:
+            self._sheet = list(panels), *multiples(self.ground, list(panels))
+        _, figure, grid = self._sheet
+        for ax, panel in zip(grid, panels.values(), strict=True):
+            self.ground.wipe(ax)
+            painted = self.paint(ax, panel)
+        if fresh:
+            self.colour_bar(grid[0], painted)
+        head(figure, _heading(data), named=any(panels))
+        return figure
+
+    def paint(self, ax: Axes, data: xr.Dataset) -> ScalarMappable:
+        """One map's values and significance."""
+        self.ground.mark(ax, self.ground.values(data["significance"]) != 0)
+        return self.ground.paint(ax, self.ground.values(data["value"]), **self.scale)
+
+    def colour_bar(self, ax: Axes, painted: ScalarMappable) -> None:
+        """The scale of all the maps."""
+        label = with_units(self.data.attrs["title"], self.data.attrs["score_units"])
+        colour_bar(ax, painted, label, self.data["value"].values)
+
+    def _panels(self, data: xr.Dataset) -> dict[str, xr.Dataset]:
+        if self.across not in data.dims:
+            return {"": data}
+        panels = [data.isel({self.across: k}) for k in range(data.sizes[self.across])]
+        # The reference itself, among the forecasters, would be a blank map.
+        null = np.inf if data.attrs["null"] is None else data.attrs["null"]
+        shown = [one for one in panels if (abs(one["value"].values - null) > 1e-9).any()]
+        return {label_words(self.across, one[self.across]): one for one in shown or panels[:1]}
+
+
+def multiples(ground: Ground, names: Sequence[str]) -> tuple[Figure, list[Axes]]:
     """An empty map under each name. Only the lowest on the left has coordinates."""
     figure, grid = _grid(len(names), ground)
     corner = min(grid, key=lambda ax: tuple(ax.get_position(original=True).p0))
@@ -68,8 +111,14 @@ def multiples(ground: Ground, names: Sequence[str], heading: str) -> tuple[Figur
     for ax, name in zip(grid, names, strict=True):
         ground.frame(ax, ticks=ax is corner)
         ax.set_title(plain(shortened(name, letters)), loc="left", y=1, pad=3, size="medium")
-    figure.suptitle(heading, x=MARGIN / figure.get_figwidth(), y=1, ha="left", va="bottom")
     return figure, grid
+
+
+def head(figure: Figure, heading: str, named: bool = True) -> None:
+    """Title a sheet of maps. Without names, their place is free for it."""
+    across, up = figure.get_size_inches()
+    y = 1 if named else 1 - (HEAD - 0.05) / up
+    figure.suptitle(wrapped(heading), x=MARGIN / across, y=y, ha="left", va="bottom")
 
 
 def colours(data: xr.Dataset) -> dict[str, Any]:
@@ -122,16 +171,7 @@ def colour_bar(ax: Axes, painted: ScalarMappable, label: str, values: Any) -> No
 def _heading(data: xr.Dataset) -> str:
     chosen = "forecaster" in data.coords and "forecaster" not in data.dims
     name = f" of {shortened(data['forecaster'].item(), 40)}" if chosen else ""
-    return wrapped(titled(data.attrs["title"] + name, data))
-
-
-def _label(data: xr.Dataset) -> str:
-    return with_units(data.attrs["title"], data.attrs["score_units"])
-
-
-def _draw(ax: Axes, ground: Ground, data: xr.Dataset, scale: dict[str, Any]) -> ScalarMappable:
-    ground.mark(ax, ground.values(data["significance"]) != 0)
-    return ground.paint(ax, ground.values(data["value"]), **scale)
+    return titled(data.attrs["title"] + name, data)
 
 
 def _grid(count: int, ground: Ground) -> tuple[Sheet, list[Axes]]:

@@ -105,9 +105,9 @@ def palette(summary: xr.Dataset) -> str:
 
 def _shades(summary: xr.Dataset, count: int) -> dict[str, ListedColormap]:
     depth, both = np.linspace(0.1, 0.48, count), colormaps[palette(summary)]
-    terciles = summary.sizes["category"] == 3
-    names = ["Below normal", "Near normal", "Above normal"]
-    names = names if terciles else ["Lowest", "Between", "Highest"]
+    names = (
+        category_titles(3) if summary.sizes["category"] == 3 else ["Lowest", "Between", "Highest"]
+    )
     shades = [both(0.5 - depth), colormaps["Purples"](0.1 + 1.3 * depth), both(0.5 + depth)]
     return {name: ListedColormap(own) for name, own in zip(names, shades, strict=True)}
 

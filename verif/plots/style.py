@@ -7,12 +7,17 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 from numpy.typing import ArrayLike
 
@@ -61,8 +66,7 @@ class Sheet(Figure):
         """Measures once, where a layout engine would draw everything twice."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            whole = Bbox.union([self.get_tightbbox().padded(0.05), self.bbox_inches])
-            options.setdefault("bbox_inches", whole)
+            options.setdefault("bbox_inches", self._bounds())
             super().savefig(*arguments, **options)
 
     def place(self, left: float, bottom: float, width: float, height: float) -> Axes:
@@ -70,9 +74,30 @@ class Sheet(Figure):
         across, up = self.get_size_inches()
         return self.add_axes((left / across, bottom / up, width / across, height / up))
 
+    def _bounds(self) -> Bbox:
+        """In inches. Only what carries text can stand outside the axes."""
+        parts = [part for owner in (self, *self.axes) for part in owner.get_children()]
+        boxes = [
+            part.get_tightbbox(_ruler(self.dpi))
+            for part in parts
+            if isinstance(part, Axis | Legend | Text) and part.get_visible() and not _is_blank(part)
+        ]
+        inches = [box.transformed(self.dpi_scale_trans.inverted()) for box in boxes if box]
+        return Bbox.union([self.bbox_inches, *(box.padded(0.05) for box in inches)])
+
     def _repr_png_(self) -> bytes:
         self.savefig(picture := io.BytesIO(), format="png")
         return picture.getvalue()
+
+
+@cache
+def _ruler(dpi: float) -> RendererAgg:
+    """One for all figures, since matplotlib remembers the size of a text for each renderer."""
+    return RendererAgg(1, 1, dpi)
+
+
+def _is_blank(part: Artist) -> bool:
+    return isinstance(part, Text) and not part.get_text()
 
 
 def axes(ax: Axes | None, height: float = 2.2) -> Axes:
@@ -81,6 +106,8 @@ def axes(ax: Axes | None, height: float = 2.2) -> Axes:
         ax = Sheet((WIDTH, height + 0.8)).place(LEFT, 0.48, WIDTH - LEFT - RIGHT, height)
         ax.spines[["top", "right"]].set_visible(False)
         ax.locator_params(nbins=6)
+        # A label at a fixed place spares measuring every tick's twice more.
+        ax.xaxis.set_label_coords(0.5, -0.27 / height)
     return ax
 
 
@@ -91,7 +118,11 @@ def plain(text: object) -> str:
 
 def wrapped(text: str, letters: int = TITLE_LETTERS) -> str:
     """Plain text, on a few short lines."""
-    return "\n".join(map(plain, textwrap.wrap(printable(text), letters, max_lines=4)))
+    text = printable(text)
+    what, colon, which = text.partition(": ")
+    if colon and max(len(what) + 1, len(which)) <= letters < len(text):
+        return f"{plain(what)}:\n{plain(which)}"
+    return "\n".join(map(plain, textwrap.wrap(text, letters, max_lines=4)))
 
 
 def name_axes(ax: Axes, title: str, x: str = "", y: str = "") -> Axes:

@@ -16,7 +16,7 @@ from verif.plots.geography import degrees, is_located
 from verif.plots.outlook import category_titles
 from verif.plots.words import capitalised, unit_words, value_words, with_units
 from verif.report import captions
-from verif.report.numbers import decimals, number
+from verif.report.numbers import decimals, typeset
 from verif.report.parts import Picture, Row, Table
 from verif.report.prose import Statement, listed, quoted
 from verif.report.rendering import draw, render
@@ -109,7 +109,7 @@ def _pictures(outlook: Outlook) -> Iterator[Picture]:
     for score in ("rpss", "leps_skill"):
         data = plots.estimates(by_place, score).isel(forecaster=0, drop=True, missing_dims="ignore")
         data.attrs["title"] = f"Hindcast {data.title}"
-        yield Picture(score, partial(plots.score_map, data), captions.of_map(score), is_map=True)
+        yield Picture(score, partial(plots.score_map, data), captions.of_map(data), is_map=True)
 
 
 def _table(outlook: Outlook, table: pd.DataFrame) -> Table:
@@ -137,7 +137,7 @@ def _table(outlook: Outlook, table: pd.DataFrame) -> Table:
 
 
 def _texts(values: pd.Series, places: int, sign: str = "") -> list[str]:
-    return ["" if np.isnan(v) else number(v, places).replace("-", "−") + sign for v in values]
+    return ["" if np.isnan(v) else typeset(v, places) + sign for v in values]
 
 
 def _place(row: pd.Series, dims: list) -> str:

@@ -1,7 +1,9 @@
 """One sentence on how to read each figure."""
 
+import xarray as xr
+
 _FILLED = "; bars or bands are 95% intervals, and filled points are significant."
-_DOTS = "; dots mark significance, with false discoveries controlled."
+_DOTS = "; dots mark a significant departure either way."
 
 MEANINGS = {
     "crpss": "Skill of the whole distribution: 1 is perfect, and 0 only equals the reference",
@@ -16,9 +18,9 @@ MEANINGS = {
     "spread_error": "Below 1 the forecast is surer than its errors warrant, and above 1 too vague",
     "coverage_90": "The share of observations within the 90% interval, which should be 0.9",
     "outlier_excess": "Above 0, observations fall outside all the members too often",
-    "ets": "Hits beyond chance when the mean passes the threshold: 1 is perfect, 0 no skill",
-    "tss": "The hit rate less the false alarm rate of those warnings: 1 is perfect, 0 no skill",
-    "frequency_bias": "Warnings for each event: above 1 the threshold is passed too often",
+    "ets": "Hits beyond chance, when the central value is the warning: 1 is perfect, 0 no skill",
+    "tss": "Those warnings' hit rate less their false alarm rate: 1 is perfect, 0 no skill",
+    "frequency_bias": "Warnings for each event: above 1 it is forecast more often than it happens",
 }
 DIAGRAMS = {
     "reliability": (
@@ -27,12 +29,13 @@ DIAGRAMS = {
     ),
     "roc": (
         "The further a curve bows towards the top left, the better events are told from "
-        "non-events; the area under it is in the key."
+        "non-events; the key gives the area under it."
     ),
     "value": (
         "A user gains where the solid line is above 0, by acting whenever the probability reaches "
         "their cost/loss ratio; the dashed line needs a threshold chosen with hindsight."
     ),
+    "point_value": "A user gains where the line is above 0, by acting when the event is forecast.",
     "brier": (
         "The Brier score is uncertainty less resolution plus reliability, so resolution should be "
         "high and reliability low."
@@ -61,18 +64,18 @@ DIAGRAMS = {
 }
 
 
-def of_curve(score: str, intervals: bool = True, tested: bool = True) -> str:
+def of_curve(data: xr.Dataset) -> str:
     """For a score against lead, season, time or threshold."""
-    if not intervals:
-        return f"{_meaning(score)}; each point has too few independent times for an interval."
-    return _meaning(score) + (_FILLED if tested else "; bars or bands are 95% intervals.")
+    if data["low"].isnull().all():
+        return f"{_meaning(data.score)}; each point has too few independent times for an interval."
+    return _meaning(data.score) + (_FILLED if data.tested else "; bars or bands are 95% intervals.")
 
 
-def of_map(score: str, intervals: bool = True, tested: bool = True) -> str:
+def of_map(data: xr.Dataset) -> str:
     """For a map of a score."""
-    if not intervals:
-        return f"{_meaning(score)}; there are too few independent times to test it."
-    return _meaning(score) + (_DOTS if tested else "; significance is not marked.")
+    if data["low"].isnull().all():
+        return f"{_meaning(data.score)}; there are too few independent times to test it."
+    return _meaning(data.score) + (_DOTS if data.tested else "; significance is not marked.")
 
 
 def _meaning(score: str) -> str:

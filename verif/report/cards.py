@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from verif.plots.words import capitalised, event_words, value_words, with_units
-from verif.report.numbers import decimals, number
+from verif.report.numbers import decimals, typeset
 from verif.report.parts import Block, Cell, Row, Table
 from verif.report.prose import reference
 from verif.report.requests import own_scores
 from verif.report.survey import Survey, some
-from verif.report.verdict import contests
+from verif.report.verdict.rivals import LEVEL, margins
 
 MOST_COLUMNS, MOST_ROWS, SIDE_BY_SIDE = 48, 36, 4
 MARKS = {"better": "▲", "worse": "▼"}
@@ -132,40 +132,36 @@ def _cell(numbers: Sequence[float], direction: int, places: int) -> Cell:
     if np.isnan(value):
         return Cell()
     tone = "" if not mark else {1: "better", -1: "worse", 0: "off"}[int(mark * direction)]
-    text, *limits = (number(each, places).replace("-", "−") for each in (value, low, high))
+    text, *limits = (typeset(each, places) for each in (value, low, high))
     sign = OFF[int(mark)] if tone == "off" else MARKS.get(tone, "")
     return Cell(text, sign, tone, "" if np.isnan(low) else " to ".join(limits))
 
 
 def _contest(survey: Survey) -> Iterator[Table]:
-    found = survey.estimates("pooled", survey.ranked_by or "")
-    if len(survey.ranking) < 3 or found is None or (table := contests(survey)).empty:
+    found = survey.estimates("contest", survey.ranked_by or "")
+    if len(survey.ranking) < 3 or found is None or (table := margins(survey)).empty:
         return
     places, rows = decimals(table["margin"], found.scale, digits=2) + 1, []
     for rival, margin, low, high, p_value in table.itertuples(index=False):
         chance = "" if np.isnan(p_value) else "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
-        cells = [_cell((margin, low, high, p_value < 0.05), 1, places), Cell(chance)]
+        cells = [_cell((margin, low, high, p_value < LEVEL), 1, places), Cell(chance)]
         rows.append(Row(rival, cells, survey.result.forecasters.index(rival)))
     columns = [with_units(f"Its margin in {found.title}", found.score_units), "p-value"]
-    caption = "Differences are paired, block of time by block of time. ▲ marks p under 0.05."
+    caption = f"Differences are paired, on the cases that all have. ▲ marks p under {LEVEL}."
     yield Table("scores", f"“{survey.ranking[0]}” against", columns, rows, caption)
 
 
 def _all_scores(survey: Survey) -> Iterator[Table]:
     """Over all cases: the usual scores, and any that were asked for."""
-    views = dict.fromkeys(survey.views["usual"].declarations, "usual")
-    views |= {name: "pooled" for name in card_scores(survey) if name not in views}
-    if survey.result.settings.get("scores") is None:
-        views = {
-            name: view for name, view in views.items() if view == "usual" or name == survey.skill
-        }
-    found = [data for s, view in views.items() if (data := survey.estimates(view, s)) is not None]
+    more = card_scores(survey) if own_scores(survey.result) else [survey.skill or ""]
+    scores = dict.fromkeys([*survey.usual, *more])
+    found = [data for score in scores if (data := survey.estimates("pooled", score)) is not None]
     names = survey.ranking
     for first in range(0, len(names), SIDE_BY_SIDE):
         some_names = names[first : first + SIDE_BY_SIDE]
         rows = [row for data in found for row in _score_rows(data, some_names)]
         which = {"Ranks": f"{first + 1} to {first + len(some_names)}"}
-        corner = "Over all leads" if "lead" in survey.views else "Score"
+        corner = f"Over {survey.all_leads}" if "lead" in survey.views else "Score"
         yield Table("scores", corner, some_names, rows, when=which)
 
 

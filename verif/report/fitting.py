@@ -14,7 +14,7 @@ from verif import plots
 from verif.plots.geography import is_located
 from verif.plots.words import capitalised
 from verif.report import captions
-from verif.report.numbers import decimals, number
+from verif.report.numbers import decimals, typeset
 from verif.report.parts import Block, Picture, Row, Table
 from verif.report.survey import some
 
@@ -159,6 +159,6 @@ def _texts(column: Any) -> list[str]:
         return [str(value) for value in values]
     whole = bool((np.nan_to_num(values) % 1 == 0).all())
     return [
-        "" if np.isnan(value) else number(value, 0 if whole else min(decimals([value], "data"), 5))
+        "" if np.isnan(value) else typeset(value, 0 if whole else min(decimals([value], "data"), 5))
         for value in values
     ]

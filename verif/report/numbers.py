@@ -22,6 +22,11 @@ def decimals(values: Iterable[float], units: str = "", digits: int = 3) -> int:
     return digits + int(1e-12 < largest < 10.0 ** (1 - digits)) if largest < 10 else places
 
 
+def typeset(value: float, places: int) -> str:
+    """A value for a page, with a true minus sign."""
+    return number(value, places).replace("-", "−")
+
+
 def number(value: float, places: int) -> str:
     """A value, without the sign of a zero.
 

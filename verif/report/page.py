@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verif.report import cards, figures, fitting, provenance
+from verif.report import cards, figures, fitting, maps, provenance
 from verif.report.parts import Block, Section
 from verif.report.rendering import check_format, draw, render
 from verif.report.survey import Survey
@@ -66,7 +66,7 @@ def sections(surveys: Sequence[Survey], hindcast: Hindcast | None = None) -> lis
     found = [
         Section.of("scorecard", "Scorecard", blocks(MOST_VERDICTS, cards.scorecards)),
         Section.of("skill", "Skill", blocks(MOST_DRAWN, figures.skill)),
-        Section.of("maps", "Maps", blocks(MOST_DRAWN, figures.maps)),
+        Section.of("maps", "Maps", blocks(MOST_DRAWN, maps.blocks)),
         Section.of("diagrams", "Diagnosis", diagrams),
         Section.of("hindcast", "The hindcast", fitting.blocks(hindcast) if hindcast else []),
     ]

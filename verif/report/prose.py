@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from verif.plots.words import event_words, unit_words
-from verif.report.numbers import decimals, number
+from verif.plots.words import amount_words, event_words, unit_words
+from verif.report.numbers import decimals, typeset
 from verif.report.survey import Survey
 
 MOST_NAMED = 3
@@ -39,6 +39,16 @@ def called(survey: Survey, name: str) -> str:
 def reference(survey: Survey) -> str:
     """What skill is measured against."""
     return REFERENCES.get(survey.result.reference) or f"“{survey.result.reference}”"
+
+
+def at_lead(lead: xr.DataArray) -> str:
+    """Such as ``at a lead of 3 days``."""
+    return f"at a lead of {amount_words(lead)}"
+
+
+def lead_words(lead: xr.DataArray) -> str:
+    """Such as ``3 days``; or ``lead 3``, where a bare number would say nothing."""
+    return "lead " * (not lead.attrs.get("units")) + amount_words(lead)
 
 
 def for_event(found: xr.Dataset) -> str:
@@ -85,13 +95,13 @@ def of_each(survey: Survey, findings: Mapping[str, Finding | None]) -> Iterator[
 
 def amount(value: float, units: str = "") -> str:
     """A number to two digits, with its units."""
-    return _signed(f"{number(value, _places([value], units))} {unit_words(units)}".strip())
+    return f"{typeset(value, _places([value], units))} {unit_words(units)}".strip()
 
 
-def quoted(found: xr.Dataset) -> str:
+def quoted(found: xr.Dataset, title: str = "") -> str:
     """One value of a score, with its interval."""
     value, low, high = (float(found[key]) for key in ("value", "low", "high"))
-    return f"{found.title} {with_interval(value, low, high, found.score_units)}"
+    return f"{title or found.title} {with_interval(value, low, high, found.score_units)}"
 
 
 def with_interval(value: float, low: float, high: float, units: str = "") -> str:
@@ -102,16 +112,12 @@ def with_interval(value: float, low: float, high: float, units: str = "") -> str
     """
     places = _places([value, low, high], units) + (0 < high - low < 0.1 * abs(value))
     places += any(0 < abs(limit) < 0.5 * 10.0**-places for limit in (low, high))
-    text = f"{number(value, places)} {unit_words(units)}".strip().replace(" %", "%")
+    text = f"{typeset(value, places)} {unit_words(units)}".strip().replace(" %", "%")
     if not np.isnan(low):
-        text += f" (95% interval {number(low, places)} to {number(high, places)})"
-    return _signed(text)
+        text += f" (95% interval {typeset(low, places)} to {typeset(high, places)})"
+    return text
 
 
 def _places(values: Sequence[float], units: str) -> int:
     places = decimals(values, "data", digits=2)
     return places if units or places == 0 else min(max(places, 2), 3)
-
-
-def _signed(text: str) -> str:
-    return " ".join("−" + w[1:] if w.startswith("-") else w for w in text.split(" "))

@@ -57,7 +57,7 @@ def facts(surveys: Sequence[Survey]) -> dict[str, str]:
         f"ensemble of {f.values.sizes['member']}" if isinstance(f, Ensemble) else f.kind
         for f in forecasts
     )
-    cases, counts = next(iter(forecasts)).values, views["usual"].to_dataframe()
+    cases, counts = next(iter(forecasts)).values, views["pooled"].to_dataframe()
     quantities = list(result.pairs.quantities)
     scored = counts.groupby(quantities)["n"].max().sum() if quantities else counts["n"].max()
     found = {"Forecasts": listed(list(kinds)), "Cases": f"{scored:,}"}
@@ -115,14 +115,9 @@ def downloads(
     asked = hindcast.scores() if hindcast and own else result.to_dataframe()
     tables = {"scores.csv": ("as they were asked for", asked)}
     views = surveys[0].views if surveys else {}
-    for view, about in {
-        "usual": "over all cases",
-        "lead": "by lead",
-        "season": "by season",
-    }.items():
+    for view, name in {"pooled": "pooled", "lead": "by lead", "season": "by season"}.items():
         if view in views:
-            name = "scores-pooled.csv" if view == "usual" else f"scores-by-{view}.csv"
-            tables[name] = (about, views[view].to_dataframe())
+            tables[f"scores-{name.replace(' ', '-')}.csv"] = (name, views[view].to_dataframe())
     for name, (about, table) in tables.items():
         text = csv_text(table).encode(errors="replace") if len(table) <= MOST_ROWS else None
         address = "" if text is None else data_address(text, "text/csv")

@@ -1,15 +1,15 @@
-"""All that the report asks of the data, in one pass, and one more for other thresholds."""
+"""All that the report asks of the data, in as few passes as it can."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray as xr
 
-from verif.kinds import Categories, Edges, Point, Probability
+from verif.kinds import Categories, Edges, Ensemble, Point, Probability
 from verif.totals.clock import Clock
 from verif.verification import Request
 from verif.verification.options import names
@@ -19,26 +19,21 @@ if TYPE_CHECKING:
 
 SKILLS = ["crpss", "rpss", "leps_skill", "msss", "bss"]
 LOSSES = ["crps", "wis", "mae", "rps", "brier"]
-CARD = [*SKILLS, "acc", "bias", "spread_error", "coverage_90"]
-OF_WARNINGS = ["ets", "local_ets", "tss", "local_tss", "frequency_bias"]
+CARD = [*SKILLS, *LOSSES, "acc", "bias", "rmse", "spread_error", "coverage_90"]
 BRIER = ["brier_resolution", "brier_reliability", "brier_uncertainty"]
 CORP = ["corp_discrimination", "corp_miscalibration", "brier_uncertainty"]
-FEW_CASES = 50_000
-DIAGRAMS = "rounded_reliability roc value local_value rank_histogram pit coverage spread_skill"
+FEW_CASES, MOST_OWN_GROUPS = 50_000, 60
+DIAGRAMS = ["rounded_reliability", "roc", "rank_histogram", "pit", "coverage", "spread_skill"]
 QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 MOST_MAP_VALUES = 500_000
 """Places times leads, seasons and forecasters. Past this, maps pool the seasons or the leads."""
 
 
-def gather(result: Result) -> dict[str, Result]:
-    """The scores and diagrams under each grouping that the cases allow, by its name."""
-    requests = _requests(result)
-    views = dict(zip(requests, result.more(*requests.values()), strict=True))
-    if events := _thresholds(result):
-        by = views.get("lead", views["pooled"]).by
-        request = Request(by, OF_WARNINGS, comparisons=False, lenient=True)
-        views["thresholds"] = result.more(request, events=events)[0]
-    return views
+def usual_scores(result: Result) -> list[str]:
+    """The scores that these forecasts get unasked. They show which local twins are needed."""
+    if own_scores(result):
+        result = result.more(_ask(result, _leads(_cases(result)), None))[0]
+    return list(result.declarations)
 
 
 def own_scores(result: Result) -> list[Any]:
@@ -46,60 +41,108 @@ def own_scores(result: Result) -> list[Any]:
     return list(names(result.settings.get("scores")))
 
 
-def _requests(result: Result) -> dict[str, Request]:
-    forecasts = result.pairs.forecasts.values()
-    cases = next(iter(forecasts)).values
-    points = all(isinstance(forecast, Point) for forecast in forecasts)
-    terciles = result.categories == Edges.equally_likely(3) and not result.settings.get("events")
-    middle = ["middle_roc_area"] * (terciles and not points)
-    areas = ["roc_area", *["local_roc_area"] * (not _has_stored_edges(result))]
-    fair = ["fair_rpss", "fair_bss"] * (not points and not _has_stored_edges(result))
-    card = [
-        *CARD,
-        *fair,
-        *LOSSES,
-        *(OF_WARNINGS if points else areas),
-        *middle,
-        *own_scores(result),
-    ]
-    curves = [*card, "rmse", "spread", "outlier_excess", "fair_crpss"]
-    few = math.prod(cases.sizes[dim] for dim in next(iter(forecasts)).case_dims) <= FEW_CASES
-    terms = [] if points else [*BRIER, *CORP * few]
-    checks = ["trend_msss", "msss_over_trend"] * (_clock(cases) is not None)
-    checks += ["probability_bias", "reliability_slope"] * (not points)
-    diagrams = ["value", "local_value"] if points else DIAGRAMS.split()
-    diagrams += ["middle_rounded_reliability", "middle_roc"] * len(middle)
+def on_own_cases(result: Result) -> Result:
+    """The same verification, with each rival on all the cases that it has."""
+    return result.more(Request(result.by, own_scores(result) or None), cases="own")[0]
 
-    def ask(by: Sequence[Hashable], scores: Any, diagrams: Any = (), **more: bool) -> Request:
-        scores = scores and list({getattr(s, "name", s): s for s in scores}.values())
-        options = {"comparisons": False, "lenient": True} | more
-        return Request((*result.pairs.quantities, *by), scores, diagrams, **options)
 
+def local(score: str, usual: Collection[str]) -> str:
+    """A score's local twin, if differing base rates or estimated edges flatter it."""
+    return f"local_{score}" if any(name.startswith("local_") for name in usual) else score
+
+
+def gather(result: Result, usual: Collection[str]) -> dict[str, Result]:
+    """The scores and diagrams under each grouping that the cases allow, by its name."""
+    requests = _requests(result, usual)
+    if len(result.forecasters) > 1:
+        requests["contest"] = _ask(result, [], [*SKILLS, *LOSSES], comparisons=True)
+    apart = requests.pop("contest", None) if result.settings.get("cases") == "own" else None
+    views = dict(zip(requests, result.more(*requests.values()), strict=True))
+    if apart:  # Rivals can be ranked only on the cases that they share.
+        views["contest"] = result.more(apart, cases="common")[0]
+    if events := _thresholds(result):
+        # Where normals differ, so does the base rate of any fixed threshold.
+        differ = "acc" in usual and "q" not in events[0]
+        scores = [f"local_{score}" if differ else local(score, usual) for score in ("ets", "tss")]
+        request = _ask(result, _leads(_cases(result)), [*scores, "frequency_bias"])
+        views["thresholds"] = result.more(request, events=events)[0]
+    return views
+
+
+def _ask(
+    result: Result,
+    by: Sequence[Hashable],
+    scores: Sequence[Any] | None,
+    diagrams: Sequence[str] = (),
+    comparisons: bool = False,
+) -> Request:
+    once = scores and list({getattr(score, "name", score): score for score in scores}.values())
+    keys = (*result.pairs.quantities, *by)
+    return Request(keys, once, diagrams, comparisons=comparisons, lenient=True)
+
+
+def _requests(result: Result, usual: Collection[str]) -> dict[str, Request]:
+    cases = _cases(result)
     lead, season = _leads(cases), _seasons(cases)
+    card, diagnosis = _card(result, usual), _diagnosis(result)
+    diagrams = [local("value", usual), *DIAGRAMS * (not _all_points(result))]
+    diagrams += ["middle_rounded_reliability", "middle_roc"] * len(_middle(result))
+    checks = ["trend_msss", "msss_over_trend"] * (_clock(cases) is not None)
+    checks += ["fair_crpss"] * any(isinstance(f, Ensemble) for f in result.pairs.forecasts.values())
+    checks += ["probability_bias", "reliability_slope"] * (not _all_points(result))
     # By lead comes first, since it settles that a sample climatology is each lead's own.
-    asked = {"lead": ask(lead, [*curves, *terms], diagrams)} if lead else {}
-    asked["pooled"] = ask([], [*curves, *checks, *terms * (not lead)], diagrams, comparisons=True)
-    asked["usual"] = ask([], None)
+    asked = {"lead": _ask(result, lead, card + diagnosis, diagrams)} if lead else {}
+    asked["pooled"] = _ask(result, [], [*usual, *card, *checks, *diagnosis * (not lead)], diagrams)
     if season:
-        asked["season"] = ask(season, card)
+        asked["season"] = _ask(result, season, card)
     if season and lead:
-        asked["lead and season"] = ask([*lead, *season], SKILLS)
+        asked["lead and season"] = _ask(result, [*lead, *season], SKILLS)
     if time := _times(cases):
-        asked["time"] = ask(time, [*SKILLS, *LOSSES])
+        asked["time"] = _ask(result, time, [*SKILLS, *LOSSES])
     own = [key for key in result.by if key not in (*result.pairs.quantities, "lead", "season")]
-    if len(own) == 1 and math.prod(result.n.sizes.get(key, 1) for key in own) <= 60:
-        asked["own"] = ask(own, card)
+    if len(own) == 1 and result.n.sizes.get(own[0], 1) <= MOST_OWN_GROUPS:
+        asked["own"] = _ask(result, own, card)
     for name, by in _map_groupings(result, cases, lead, season).items():
-        asked[name] = ask(by, _map_scores(result, points, seasonal=name != "maps") + middle)
+        asked[name] = _ask(result, by, _map_scores(result, seasonal=name != "maps"))
     return asked
 
 
-def _map_scores(result: Result, points: bool, seasonal: bool) -> list[Any]:
+def _card(result: Result, usual: Collection[str]) -> list[Any]:
+    if _all_points(result):
+        return [*CARD, local("ets", usual), local("tss", usual), *own_scores(result)]
+    area = local("roc_area", usual)
+    fair = ["fair_rpss", "fair_bss"] * (not _has_stored_edges(result))
+    return [*CARD, *fair, area, *_middle(result) * (area == "roc_area"), *own_scores(result)]
+
+
+def _diagnosis(result: Result) -> list[str]:
+    if _all_points(result):
+        return []
+    first = next(iter(result.pairs.forecasts.values()))
+    few = math.prod(first.values.sizes[dim] for dim in first.case_dims) <= FEW_CASES
+    return ["spread", "outlier_excess", "reliability_slope", *BRIER, *CORP * few]
+
+
+def _middle(result: Result) -> list[str]:
+    terciles = result.categories == Edges.equally_likely(3) and not result.settings.get("events")
+    return ["middle_roc_area"] * (terciles and not _all_points(result))
+
+
+def _all_points(result: Result) -> bool:
+    return all(isinstance(forecast, Point) for forecast in result.pairs.forecasts.values())
+
+
+def _cases(result: Result) -> xr.DataArray:
+    """An array with the cases' coordinates."""
+    return next(iter(result.pairs.forecasts.values())).values
+
+
+def _map_scores(result: Result, seasonal: bool) -> list[Any]:
     # At one place, only a fixed threshold's base rate changes with the seasons.
-    local = "local_" * (not all(event.level.quantile for event in result.events))
-    scores = [*SKILLS, f"{local}roc_area"] if not points else ["msss", "bss"]
-    scores.append("acc")
-    return scores if seasonal else [*scores, "bias", "normalised_distance", *LOSSES]
+    fixed = not all(event.level.quantile for event in result.events)
+    scores = [*SKILLS, f"{'local_' * fixed}roc_area", *_middle(result), "acc"]
+    scores = ["msss", "bss", "acc"] if _all_points(result) else scores
+    return scores if seasonal else [*scores, "bias", "rmse", "normalised_distance", *LOSSES]
 
 
 def _map_groupings(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +13,9 @@ import xarray as xr
 
 from verif import plots
 from verif.kinds import Categories, Point, Probability
-from verif.plots.words import MIDDLE, amount_words, capitalised, event_words, label_words
-from verif.report.requests import LOSSES, gather
+from verif.plots.words import MIDDLE, amount_words, capitalised, event_words
+from verif.report.parts import Choices
+from verif.report.requests import LOSSES, gather, local, on_own_cases, usual_scores
 from verif.totals.question import CLIMATES
 
 if TYPE_CHECKING:
@@ -25,9 +27,13 @@ SHORT_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Survey:
-    """Views are named ``pooled``, ``lead``, ``season``, ``time``, ``maps`` and so on."""
+    """Views are named ``pooled``, ``lead``, ``season``, ``time``, ``maps`` and so on.
+
+    In ``contest``, rivals are compared on the cases that they share.
+    """
 
     result: Result
+    usual: Sequence[str]
     views: Mapping[str, Result]
     quantity: Mapping[Hashable, Any]
     _found: dict[tuple[str, str], xr.Dataset | None] = field(default_factory=dict)
@@ -35,12 +41,18 @@ class Survey:
     @classmethod
     def each(cls, result: Result) -> list[Survey]:
         """One for each quantity, since different quantities are never pooled."""
-        views, keys = gather(result), list(result.pairs.quantities)
-        if not keys:
-            return [cls(result, views, {})]
+        usual, keys = usual_scores(result), list(result.pairs.quantities)
+        views = gather(result, usual)
         table = views["pooled"].to_dataframe()
+        if not table["n"].any() and result.to_dataframe()["n"].any():
+            # Rivals that share no lead have no common case to pool.
+            result = on_own_cases(result)
+            views = gather(result, usual)
+            table = views["pooled"].to_dataframe()
+        if not keys:
+            return [cls(result, usual, views, {})]
         rows = table.loc[table["n"] > 0, keys].drop_duplicates().to_dict("records")
-        return [cls(result, views, row) for row in rows]
+        return [cls(result, usual, views, row) for row in rows]
 
     def estimates(self, view: str, score: str) -> xr.Dataset | None:
         """A score, if any forecaster has a value of it."""
@@ -90,16 +102,35 @@ class Survey:
         """The view that keeps any leads apart."""
         return "lead" if "lead" in self.views else "pooled"
 
+    @cached_property
+    def all_leads(self) -> str:
+        """What the pooled scores cover. Common cases end where any rival's leads do."""
+        found = self.estimates("lead", self.loss or "")
+        if found is None or "forecaster" not in found.dims:
+            return "all leads"
+        counts = found["n"].sel(forecaster=self.forecasters)
+        uneven = ((counts == 0) & (counts > 0).any("forecaster") & (counts > 0).any("lead")).any()
+        common = self.result.settings.get("cases") != "own"
+        return "the leads that all have" if common and uneven else "all leads"
+
+    @property
+    def short_record(self) -> float:
+        """The share of the cases whose climatology is only their place's own sample."""
+        return self.views["pooled"].short_record
+
+    @property
+    def has_short_record(self) -> bool:
+        """Whether that share is too large to ignore."""
+        return self.short_record > SHORT_SHARE
+
     @property
     def is_short(self) -> bool:
         """Whether the reference is too much a short record's own sample to show skill."""
-        short = self.views["pooled"].short_record > SHORT_SHARE
-        return short and self.result.reference in (*CLIMATES, "trend")
+        return self.has_short_record and self.result.reference in (*CLIMATES, "trend")
 
     def local(self, score: str) -> str:
-        """A score's local twin, if differing base rates or estimated edges flatter it."""
-        differ = any(name.startswith("local_") for name in self.views["usual"].declarations)
-        return f"local_{score}" if differ else score
+        """A score's local twin, if it is needed."""
+        return local(score, self.usual)
 
     def skill_of(self, name: str) -> str | None:
         """The score on which a forecaster's claim of skill rests.
@@ -120,6 +151,11 @@ class Survey:
         """The skill score that leads the page."""
         return self._shared(filter(None, map(self.skill_of, self.forecasters)))
 
+    @property
+    def leading(self) -> list[str]:
+        """That skill score, and LEPS beside RPSS."""
+        return ["rpss", "leps_skill"] if self.skill == "rpss" else [*filter(None, [self.skill])]
+
     @cached_property
     def loss(self) -> str | None:
         """A score that needs no reference, and is best at 0."""
@@ -128,10 +164,10 @@ class Survey:
 
     @cached_property
     def ranking(self) -> list[str]:
-        """The forecasters from best to worst, over all cases."""
+        """The forecasters from best to worst, over the cases that they share."""
 
         def mean_loss(name: str) -> float:
-            found = self.of(name, "pooled", self.ranked_by or "")
+            found = self.of(name, "contest", self.ranked_by or "")
             return np.inf if found is None else -found.direction * float(found["value"].mean())
 
         return sorted(self.forecasters, key=mean_loss)
@@ -143,11 +179,19 @@ class Survey:
         whole = (self.skill, self.loss) in (("rpss", "rps"), ("bss", "brier"), ("msss", "mae"))
         return self.skill if shared and whole else self.loss
 
-    def choice(self, name: Hashable, label: xr.DataArray) -> str:
-        """A label as a selector shows it."""
-        if name == "event":
+    def choices(self, data: xr.Dataset, **most: int) -> Iterator[tuple[Choices, dict[str, Any]]]:
+        """For some labels of some dimensions: how the selectors read, and what to select."""
+        dims = [dim for dim in most if dim in data.dims]
+        labels = [data[dim][some(range(data.sizes[dim]), most[dim])] for dim in dims]
+        for chosen in product(*labels):
+            pairs = list(zip(dims, chosen, strict=True))
+            when = {capitalised(dim): self._option(dim, label) for dim, label in pairs}
+            yield when, {dim: label.values[()] for dim, label in pairs}
+
+    def _option(self, dim: str, label: xr.DataArray) -> str:
+        if dim == "event":
             return capitalised(event_words(label.item(), self.result.units))
-        return amount_words(label) if name == "lead" else label_words(name, label)
+        return amount_words(label)
 
     def _shared(self, scores: Iterable[str]) -> str | None:
         """The first of the scores that the most forecasters have."""
