@@ -71,3 +71,12 @@ def test_an_earlier_file_survives_a_failure(result, tmp_path, monkeypatch):
 def test_an_unknown_format_is_refused(result, tmp_path):
     with pytest.raises(verif.VerifError, match=r"\.csv, \.json, \.nc"):
         result.save(tmp_path / "scores.xlsx")
+
+
+def test_a_single_score_keeps_labels_that_can_be_selected():
+    coords = {"time": [0, 1], "lat": [10.0, 20.0], "lon": [5.0, 6.0]}
+    observed = xr.DataArray(np.arange(8.0).reshape(2, 2, 2), coords)
+    errors = verif.mae({"a": 2 * observed, "b": observed}, observed, by=["lat", "lon"])
+    assert errors.sel(forecaster="a", lat=20, lon=5).item() == 4
+    points = observed.stack(point=["lat", "lon"])
+    assert verif.mae(2 * points, points, by="point").unstack().sel(lat=20, lon=5).item() == 4

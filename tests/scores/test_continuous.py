@@ -187,3 +187,16 @@ def test_the_next_forecast_is_the_following_start_for_the_same_time():
     forecast = xr.DataArray(np.array(members, float), coords, ("start", "lead", "member"))
     found = verif.next_outlier_excess(forecast, forecast.isel(member=0) * 0 + 4)
     assert found.values == approx([np.nan, 1 / 2 - 2 / 3], nan_ok=True)
+
+
+@pytest.mark.parametrize("df", [1.5, 5, 40])
+def test_many_students_t_agree_with_the_integral_near_the_centre_and_far_out(df):
+    observed = np.linspace(-30, 30, 5001)
+    found = verif.crps(
+        verif.Distribution("t", df=df, loc=0 * observed, scale=2), observed, by="dim_0"
+    )
+    t = stats.t(df, scale=2)
+    for at in range(0, observed.size, 417):
+        below = integrate.quad(lambda x: t.cdf(x) ** 2, -np.inf, observed[at])[0]
+        above = integrate.quad(lambda x: t.sf(x) ** 2, observed[at], np.inf)[0]
+        assert found[at].item() == approx(below + above, rel=1e-7)

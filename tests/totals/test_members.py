@@ -18,8 +18,8 @@ def archives(draw):
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     sizes = {
         "time": draw(st.integers(1, 9)),
-        "member": draw(st.sampled_from([1, 2, 3, 7, 24, 51, 450])),
-        "station": draw(st.sampled_from([1, 3, 17])),
+        "member": draw(st.sampled_from([1, 2, 3, 7, 24, 51, 850])),
+        "station": draw(st.sampled_from([1, 3, 17, 40])),
     }
     dims = draw(st.permutations(list(sizes)))
     dtype = draw(st.sampled_from(["f4", "f8", ">f4", "f2", "i2"]))
@@ -97,7 +97,7 @@ def test_a_huge_ensemble_needs_no_matrix_of_pairs():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert crps == approx(6666.166675)
-    assert peak < 3e6
+    assert peak < 1e7  # The pairs would take 3e9.
 
 
 @pytest.mark.parametrize("size", [3, 500])
@@ -113,3 +113,14 @@ def test_inputs_are_only_read():
     members.flags.writeable = observed.flags.writeable = False
     assert verif.verify(verif.Ensemble(members), observed).scores["crps"].item() == 0.5
     assert members[0, :2].tolist() == [3, 1]
+
+
+@pytest.mark.parametrize("size", [3, 16, 21])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_members_that_lie_side_by_side_are_read_for_many_cases_at_once(size, dtype):
+    from properscoring import crps_ensemble
+
+    rng = np.random.default_rng(0)
+    members, observed = rng.standard_normal((200, size + 2), dtype)[:, 2:], rng.normal(size=200)
+    found = verif.crps(verif.Ensemble(members), observed, by="dim_0")
+    assert found.values == approx(crps_ensemble(observed, members.astype(float)))

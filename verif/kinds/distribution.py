@@ -9,6 +9,7 @@ import xarray as xr
 
 from verif.errors import OptionError, unknown
 from verif.kinds.forecast import Array, Factor, Forecast, labelled
+from verif.kinds.shortcuts import assembled, coords_of, indexes_of, same_labels
 
 _ALIASES = {"normal": "norm", "gaussian": "norm", "student-t": "t", "student_t": "t"}
 _SHAPES = {"norm": [], "t": ["df"]}
@@ -107,28 +108,26 @@ def _stacked(parameters: dict[str, xr.DataArray]) -> xr.DataArray:
     dtype = np.result_type(
         np.float32, *(p.dtype for p in parameters.values() if p.dims or not largest.dims)
     )
-    data = np.stack(
-        [
-            np.broadcast_to(p.data.astype(dtype, copy=False), largest.shape)
-            for p in parameters.values()
-        ]
+    arrays = [p.data.astype(dtype, copy=False) for p in parameters.values()]
+    data = np.stack([a if a.shape else np.broadcast_to(a, largest.shape) for a in arrays])
+    named = _named(tuple(parameters))
+    return assembled(
+        xr.Variable(("parameter", *largest.dims), data, parameters["loc"].attrs, fastpath=True),
+        {**coords_of(largest), **coords_of(named)},
+        {**indexes_of(largest), **indexes_of(named)},
     )
-    own, named = largest.coords, _named(tuple(parameters))
-    coords = xr.Coordinates(
-        {**own.variables, **named.variables}, {**own.xindexes, **named.xindexes}
-    )
-    return xr.DataArray(data, coords, ("parameter", *largest.dims), attrs=parameters["loc"].attrs)
 
 
 @cache
-def _named(parameters: tuple[str, ...]) -> xr.Coordinates:
-    return xr.Coordinates({"parameter": list(parameters)})
+def _named(parameters: tuple[str, ...]) -> xr.DataArray:
+    return xr.DataArray(list(parameters), [("parameter", list(parameters))])
 
 
 def _fits(values: xr.DataArray, other: xr.DataArray) -> bool:
     if (values.dims, values.shape) != (other.dims, other.shape):
         return not values.dims
-    indexes = other.xindexes
+    indexes = indexes_of(other)
     return all(
-        name in indexes and own.equals(indexes[name]) for name, own in values.xindexes.items()
+        name in indexes and same_labels(own, indexes[name])
+        for name, own in indexes_of(values).items()
     )

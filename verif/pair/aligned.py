@@ -9,6 +9,7 @@ import xarray as xr
 
 from verif.kinds import Forecast, as_forecast
 from verif.kinds.forecast import labelled
+from verif.kinds.shortcuts import coords_of, indexes_of, same_labels
 from verif.pair.pairs import Pairs
 from verif.read.contents import INNER_DIMS
 from verif.read.coordinates import evident_role
@@ -52,16 +53,16 @@ def _fits(array: xr.DataArray, cases: xr.DataArray, inner: str | None = None) ->
     sizes = dict(zip(cases.dims, cases.shape, strict=True))
     if any(sizes.get(d) != n and d != inner for d, n in zip(array.dims, array.shape, strict=True)):
         return False
-    # The public views of coordinates and indexes cost more than the whole of this check.
-    for name, coord in array._coords.items():
-        other = cases._coords.get(name)
+    coords, indexes, own_indexes = coords_of(cases), indexes_of(cases), indexes_of(array)
+    for name, coord in coords_of(array).items():
+        other = coords.get(name)
         if inner in coord.dims or coord is other:
             continue
         if other is None:
             if coord.dims:
                 return False
-        elif name in array._indexes and name in cases._indexes:
-            if not array._indexes[name].equals(cases._indexes[name]):
+        elif name in own_indexes and name in indexes:
+            if not same_labels(own_indexes[name], indexes[name]):
                 return False
         elif name in _DESCRIBING and not coord.equals(other, equiv=_same):
             return False
@@ -75,7 +76,7 @@ def _same(one: Any, other: Any) -> bool:
 
 
 def _is_standard(array: xr.DataArray, observed: xr.DataArray) -> bool:
-    coords = array._coords
+    coords = coords_of(array)
     for name in (*array.dims, *coords):
         # A dimension called "number" holds no members if the observations have it too.
         if (role := _other_name(name)) and not (role in INNER_DIMS and name in observed.dims):

@@ -13,10 +13,12 @@ from verif.scores.declaration import (
     skill,
     with_reference,
 )
+from verif.totals.adding import SQUARED
 from verif.totals.cases import EventCases
 from verif.totals.compiled import kernel
 from verif.totals.local import Local
-from verif.totals.table import Table, Tabled
+from verif.totals.table import Table
+from verif.totals.tabled import Tabled
 from verif.totals.total import Gap
 
 IS_BRIER: Facts = {
@@ -32,7 +34,7 @@ REWARD: Facts = {"perfect": 0.25, "bounds": (0, 0.25)}
 
 
 def case_brier(case: EventCases) -> Array | Gap:
-    squared = Gap(case.probability, case.outcome, "squared")
+    squared = Gap(case.probability, case.outcome, SQUARED)
     return squared.values - case.noise if case.cases.estimated else squared
 
 

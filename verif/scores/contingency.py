@@ -14,13 +14,8 @@ from verif.scores.declaration import (
     ratio,
     score,
 )
-from verif.totals.cases import EventCases
 from verif.totals.local import Local
-from verif.totals.sums import Bins, Histogram
-
-
-def cell(case: EventCases) -> Bins:
-    return Bins(4, 2 * case.warning + case.outcome)
+from verif.totals.sums import Contingency
 
 
 def counts(table: Array) -> Array:
@@ -28,9 +23,9 @@ def counts(table: Array) -> Array:
     return np.moveaxis(table[..., ::-1], -1, 0)
 
 
-POOLED: Facts = {"total": Histogram(cell, typical_size=4), "needs": ["event"]}
+POOLED: Facts = {"total": Contingency(), "needs": ["event"]}
 LOCAL: Facts = {
-    "total": Local(Histogram(cell, 4)),
+    "total": Local(Contingency()),
     "needs": ["event", "base rate"],
     "source": "Hamill and Juras 2006",
 }

@@ -13,21 +13,22 @@ from verif.scores.declaration import (
     skill,
     with_reference,
 )
+from verif.totals.adding import ABSOLUTE, SIGNED, SQUARED
 from verif.totals.cases import Cases
 from verif.totals.collected import Collected
 from verif.totals.total import Gap
 
 
 def error(case: Cases) -> Gap:
-    return Gap(*case.pair, "signed")
+    return Gap(*case.pair, SIGNED)
 
 
 def absolute_error(case: Cases) -> Gap:
-    return Gap(*case.pair, "absolute")
+    return Gap(*case.pair, ABSOLUTE)
 
 
 def squared_error(case: Cases) -> Array | Gap:
-    squared = Gap(*case.pair, "squared")
+    squared = Gap(*case.pair, SQUARED)
     return squared.values - case.mean_noise if case.estimated else squared
 
 

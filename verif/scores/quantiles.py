@@ -7,14 +7,13 @@ from verif.kinds import Quantiles
 from verif.kinds.forecast import Array
 from verif.scores.declaration import FRACTION, IS_LOSS, IS_SKILL, score, skill, with_reference
 from verif.totals.cases import Cases, QuantileCases
-from verif.totals.compiled import kernel
 from verif.totals.total import Statistic
 
 
 def pinball_loss(case: Cases) -> Array:
     """The mean over the quantiles that a case has. A point forecast is its own median."""
     if isinstance(case, QuantileCases):
-        return _pinball(case.by_case, case.levels.ravel(), case.observed)
+        return case.pinball
     if case.estimated or case.question.reference == "sample":
         raise OptionError("wis_skill needs a rival or persistence as its --reference.")
     return np.abs(case.error) / 2
@@ -23,7 +22,7 @@ def pinball_loss(case: Cases) -> Array:
 def covered(share: float) -> Statistic:
     def inside(case: QuantileCases) -> Array:
         low, high = case.at(0.5 - share / 2), case.at(0.5 + share / 2)
-        observed = case.observed.astype(case.by_case.dtype)  # A float32 0.9 holds 0.9.
+        observed = case.observed.astype(case.stored.dtype)  # A float32 0.9 holds 0.9.
         return ((low <= observed) & (observed <= high)) + 0 * (low + high)
 
     return inside
@@ -71,16 +70,3 @@ def coverage_50(inside: Array) -> Array:
 def coverage_90(inside: Array) -> Array:
     """How often the central 90% interval holds the observation."""
     return inside
-
-
-@kernel
-def _pinball(quantiles: Array, levels: Array, observed: Array) -> Array:
-    loss = np.empty(observed.size)
-    for i in range(observed.size):
-        total, count = 0.0, 0
-        for k in range(levels.size):
-            error = quantiles[i, k] - observed[i]
-            if error == error:
-                total, count = total + max(error, 0.0) - levels[k] * error, count + 1
-        loss[i] = total / count
-    return loss

@@ -16,7 +16,8 @@ from verif.scores.declaration import (
 from verif.totals.cases import EventCases
 from verif.totals.collected import Collected
 from verif.totals.local import Local
-from verif.totals.table import MiddleTabled, Table, Tabled
+from verif.totals.table import Table
+from verif.totals.tabled import MiddleTabled, Tabled
 
 IS_AREA: Facts = {"perfect": 1, "no_skill": 0.5, "bounds": FRACTION}
 

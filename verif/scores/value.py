@@ -8,7 +8,8 @@ from verif.kinds.forecast import Array
 from verif.scores.declaration import ANY_EVENT, FRACTION, Facts, ratio, score
 from verif.scores.roc import rates
 from verif.totals.local import Local
-from verif.totals.table import Table, Tabled
+from verif.totals.table import Table
+from verif.totals.tabled import Tabled
 
 IS_VALUE: Facts = {"perfect": 1, "bounds": FRACTION, "source": "Richardson 2000"}
 

@@ -1,56 +1,82 @@
 """Totals are kept by cell: a group within a block of time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from math import prod
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from verif.kinds.forecast import Array
 from verif.totals.clock import Clock
+from verif.totals.compiled import kernel
 from verif.totals.groups import Groups, factorised
 from verif.totals.layout import Layout, Window, extent, within
 
 BLOCKS = 8
 
 
-@dataclass(frozen=True)
-class Cells:
-    """The cell of each case in a window: ``codes[i]`` holds for the i-th run of cases."""
+class Cells(NamedTuple):
+    """The cell of each case in a window.
+
+    ``first + codes[i]`` holds for the i-th run of cases, and the whole pattern then repeats.
+    """
 
     codes: Array
     run: int
+    repeats: int
+    first: int
+    span: int
+    """The number of cells from the first to the last."""
 
     @classmethod
     def of(cls, terms: Sequence[Array], window: Window) -> Self:
         """From aligned arrays that add up to each case's cell."""
         shape = extent(window)
         if not terms:
-            return cls(np.zeros(1, np.int64), prod(shape))
+            return cls(np.zeros(1, np.int64), prod(shape), 1, 0, 1)
         codes = reduce(np.add, (within(term, window) for term in terms))
-        varying = max((axis + 1 for axis, size in enumerate(codes.shape) if size > 1), default=0)
-        leading = shape[:varying] + codes.shape[varying:]
-        codes = codes if codes.shape == leading else np.broadcast_to(codes, leading)
-        return cls(np.array(codes, np.int64, order="C").ravel(), prod(shape[varying:]))
+        varying = [axis for axis, size in enumerate(codes.shape) if size > 1] or [0]
+        low, high = varying[0], varying[-1] + 1
+        pattern = np.empty(codes.shape[:low] + shape[low:high] + codes.shape[high:], np.int64)
+        pattern[...] = codes
+        return cls.numbered(pattern.ravel(), prod(shape[high:]), prod(shape[:low]))
+
+    @classmethod
+    def numbered(cls, cells: Array, run: int = 1, repeats: int = 1) -> Self:
+        """From the numbers of the cells, which are overwritten."""
+        return cls(cells, run, repeats, *_rebased(cells))
 
     @property
     def each(self) -> Array:
-        """A code for every case."""
-        return self.codes if self.run == 1 else self.codes.repeat(self.run)
+        """The cell of every case."""
+        cells = np.empty((self.repeats, self.codes.size, self.run), np.int64)
+        cells[...] = (self.first + self.codes)[:, None]
+        return cells.ravel()
 
 
-def time_blocks(layout: Layout, groups: Groups, seen: Array) -> Array | None:
+@kernel
+def _rebased(cells: Array) -> tuple[int, int]:
+    low, high = cells[0], cells[0]
+    for i in range(cells.size):
+        low, high = min(low, cells[i]), max(high, cells[i])
+    for i in range(cells.size):
+        cells[i] -= low
+    return low, high - low + 1
+
+
+def time_blocks(layout: Layout, groups: Groups, seen: Array | None) -> Array | None:
     """Cut each group's times into contiguous blocks; of whole years, where there are enough.
 
-    ``seen`` is aligned, and true at the times that have a case. A group with fewer separate days
-    or starts than blocks gets a single block. None means that the cases have no order in time.
+    ``seen`` is aligned, and true at the times that have a case, if that is known yet. A group with
+    fewer separate days or starts than blocks gets a single block. No blocks at all mean that the
+    cases have no order in time.
     """
     scales = _time_scales(layout)
     if not scales:
         return None
+    seen = layout.matched if seen is None else seen
     timed = [layout.dims.index(dim) for dim in layout.time_dims]
     terms = [t for t in groups.terms() if t.size == prod(t.shape[axis] for axis in timed)]
     arrays = np.broadcast_arrays(sum(terms), seen, *scales.values())

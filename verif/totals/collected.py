@@ -10,6 +10,7 @@ import numpy as np
 from verif.errors import OptionError
 from verif.kinds.forecast import Array
 from verif.totals.cells import Cells
+from verif.totals.gaps import Counted
 from verif.totals.total import Formulas, Frame, Replicates, Statistic
 
 MOST_CASES = 50_000_000
@@ -30,13 +31,13 @@ class Collected:
     def start(self) -> Kept:
         return []
 
-    def add(self, kept: Kept, case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
+    def add(self, kept: Kept, case: Any, cells: Cells, weights: Counted, frame: Frame) -> None:
         if frame.cases > MOST_CASES:
             raise OptionError(
                 f"A score that is not a sum can take {MOST_CASES:,} cases, and there are "
                 f"{frame.cases:,}. Leave it out, group by a dimension, or score a shorter period."
             )
-        arrays = [cells.each, weights, *map(case.compute, self.statistics)]
+        arrays = [cells.each, weights.each, *map(case.compute, self.statistics)]
         gaps = np.isnan(np.vstack(arrays[1:])).any(0)
         kept.append([array[..., ~gaps] for array in arrays] if gaps.any() else arrays)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verif.kinds.forecast import Array
 from verif.totals.cells import Cells
+from verif.totals.gaps import Counted
 from verif.totals.total import Formulas, Frame, Replicates, Total
 
 
@@ -18,7 +18,9 @@ class Combined:
     def start(self) -> list[Any]:
         return [total.start() for total, _ in self.parts]
 
-    def add(self, states: list[Any], case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
+    def add(
+        self, states: list[Any], case: Any, cells: Cells, weights: Counted, frame: Frame
+    ) -> None:
         for (total, _), state in zip(self.parts, states, strict=True):
             total.add(state, case, cells, weights, frame)
 

@@ -27,6 +27,11 @@ def step(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def summing_step(function: Function) -> Function:
+    """Both of those."""
+    return _compile(function, _nrt=False, forceinline=True, fastmath={"reassoc"})
+
+
 def _compile(function: Function, **options: Any) -> Function:
     _KERNELS.add(function)
     options |= {"nogil": True, "error_model": "numpy"}

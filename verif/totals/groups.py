@@ -13,6 +13,7 @@ from verif.errors import OptionError, unknown
 from verif.kinds.forecast import Array
 from verif.totals.clock import Clock
 from verif.totals.layout import Layout, Window, extent, whole, windows
+from verif.totals.lazy import lazy
 
 MOST_GROUPS = 50_000_000
 SEASONS = np.array(["DJF", "MAM", "JJA", "SON"], object)
@@ -57,13 +58,13 @@ class Groups:
         """What the cases are grouped by."""
         return tuple(key.name for key in self.keys)
 
-    @property
+    @lazy
     def shape(self) -> tuple[int, ...]:
         """The number of labels of each key."""
         sizes = extent(self.region)
         return tuple(key.labels.size if key.axis is None else sizes[key.axis] for key in self.keys)
 
-    @property
+    @lazy
     def count(self) -> int:
         """The number of groups."""
         return math.prod(self.shape)

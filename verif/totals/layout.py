@@ -10,6 +10,7 @@ import numpy as np
 import xarray as xr
 
 from verif.kinds.forecast import Array
+from verif.kinds.shortcuts import coords_of, indexes_of
 from verif.pair.pairs import Pairs
 
 Window = tuple[slice, ...]
@@ -25,6 +26,7 @@ class Layout:
     dims: tuple[Hashable, ...]
     shape: tuple[int, ...]
     coords: Mapping[Hashable, xr.Variable]
+    indexes: Mapping[Hashable, xr.Index]
     time_dims: tuple[Hashable, ...]
     """The time-like dimensions, in the forecast's own order."""
     own_order: tuple[Hashable, ...]
@@ -36,11 +38,11 @@ class Layout:
         """The layout of paired forecasts."""
         forecast = next(iter(pairs.forecasts.values()))
         values = forecast.values.variable
-        sizes = values.sizes
+        sizes = dict(zip(values.dims, values.shape, strict=True))
         dims = forecast.case_dims
         coords = {
             name: coord
-            for name, coord in forecast.values.coords.variables.items()
+            for name, coord in coords_of(forecast.values).items()
             if forecast.dim not in coord.dims
         }
         time_dims = _time_dims(dims, coords, pairs.rows)
@@ -52,6 +54,7 @@ class Layout:
             dims,
             tuple(sizes.get(dim, 1) for dim in dims),
             coords,
+            indexes_of(forecast.values),
             time_dims,
             forecast.case_dims or dims,
             pairs.rows,
@@ -95,7 +98,7 @@ def whole(shape: Sequence[int]) -> Window:
 
 def extent(window: Window) -> tuple[int, ...]:
     """A window's shape."""
-    return tuple(part.stop - part.start for part in window)
+    return tuple([part.stop - part.start for part in window])
 
 
 def within(array: Any, window: Window) -> Any:

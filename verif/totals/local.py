@@ -9,7 +9,7 @@ import numpy as np
 from verif.kinds.forecast import Array
 from verif.totals.cells import Cells
 from verif.totals.compiled import kernel
-from verif.totals.sums import without_gaps
+from verif.totals.gaps import Counted
 from verif.totals.total import Formulas, Frame, Replicates, Total, leave_out
 
 HALVINGS = 4
@@ -41,10 +41,10 @@ class Local:
     def start(self) -> Any:
         return self.total.start()
 
-    def add(self, state: Any, case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
-        cells = Cells(cells.each * STRATA + case.stratum, 1)
+    def add(self, state: Any, case: Any, cells: Cells, weights: Counted, frame: Frame) -> None:
+        cells = Cells.numbered(cells.each * STRATA + case.stratum)
         self.total.add(
-            state, case.local, cells, without_gaps(weights, case.base_rate), by_stratum(frame)
+            state, case.local, cells, weights.without_gaps(case.base_rate), by_stratum(frame)
         )
 
     def merge(self, parts: Sequence[Any], frame: Frame) -> Any:

@@ -1,26 +1,25 @@
 """Reduces a block of ensemble to a few numbers a case, in one reading of the members.
 
-A tile of cases is copied to a small buffer, a row for each member. Every inner loop then runs
-across the cases and vectorises, the sort included: it is a network, without branches.
+Each step works on all the lanes of a tile at once, the sort included: it is a network, without
+branches.
 """
 
-import math
 from collections.abc import Collection
 from functools import cache
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from verif.kinds.forecast import Array
-from verif.totals.compiled import kernel
+from verif.totals.compiled import kernel, step
+from verif.totals.lanes import LANES, load, spread, store, where
+from verif.totals.tiles import Source, fill, in_whole_lanes, source_of, tile_for
 
 PARTS = {"moments": 2, "distances": 2, "ranks": 2}
 """What can be asked for besides ``shares``: the mean and the variance; the mean distance to the
 observation and between two members; the members below the observation and those equal to it."""
 
-LARGEST_NETWORK = 400  # Past this, NumPy's sort is quicker.
-TILE_BYTES = 28_000  # Stays in the first-level cache.
-JAM = 4  # Members taken in one step, so that sums stay in registers. Spare rows hold infinity.
+LARGEST_NETWORK = 800  # Past this, NumPy's sort is quicker.
 
 
 def summarise(
@@ -31,45 +30,24 @@ def summarise(
     ``members`` has them on its last axis, in float32 or float64. ``shares`` are the fractions at
     or below each row of ``levels``, which has one column, or one for each case.
     """
-    count, size = observed.size, members.shape[-1]
+    size = members.shape[-1]
     network = _network(size if "distances" in parts and size <= LARGEST_NETWORK else 0)
     if "distances" in parts and size > LARGEST_NETWORK:
         members = np.array(members, order="C")
         members.sort()
         if np.isneginf(members[..., 0]).any():  # Missing members must all come last.
             members = np.sort(np.where(np.isneginf(members), np.nan, members))
-    if "shares" not in parts:
-        levels = levels[:0]
-    found = {
-        part: np.empty((rows, count if part in parts else 0)) for part, rows in PARTS.items()
-    } | {"size": np.empty(count), "shares": np.empty((len(levels), count))}
-    width = min(max(TILE_BYTES // (size * members.itemsize) // 64, 1) * 64, 512, count)
-    padded = width + 16 * (width > 16)  # Or the rows would all compete for the same cache lines.
-    _summarise(
-        *_strided(members),
-        np.full((size + -size % JAM, padded), np.inf, members.dtype),
-        size,
-        width,
-        np.require(observed, requirements=["C", "W"]),
-        np.array(levels, members.dtype, order="C"),
-        network,
-        *found.values(),
-    )
-    return {part: found[part] for part in ("size", *parts)}
-
-
-def _strided(members: Array) -> tuple[Array, int, int, int, int]:
-    """The memory under the members as one flat array, and the steps that walk it."""
-    if min(members.strides) < 0 or not members.flags.aligned:
-        members = members.copy()
-    *shape, size = members.shape
-    inside = [n == 1 or step < members.strides[-1] for n, step in zip(shape, members.strides)]  # noqa: B905
-    split = len(shape) - [*reversed(inside), False].index(False)
-    cube = np.moveaxis(members, -1, split).reshape(math.prod(shape[:split]), size, -1)
-    steps = [stride // cube.itemsize for stride in cube.strides]
-    extent = 1 + sum((n - 1) * step for n, step in zip(cube.shape, steps, strict=True))
-    flat = as_strided(cube, (extent,), (cube.itemsize,), writeable=False)
-    return flat, steps[0], steps[1], steps[2], cube.shape[2]
+    source, padded = source_of(members), in_whole_lanes(observed)
+    levels = levels if "shares" in parts else levels[:0]
+    if levels.shape[1] == 1:
+        levels = levels.repeat(LANES, 1)
+    rows = {part: count * (part in parts) for part, count in PARTS.items()}
+    rows |= {"size": 1, "shares": len(levels)}
+    found = {part: np.empty((count, padded.size)) for part, count in rows.items()}
+    bounds = in_whole_lanes(levels, members.dtype)
+    _summarise(source, padded, bounds, network, *found.values())
+    asked = {part: found[part][:, : observed.size] for part in parts}
+    return asked | {"size": found["size"][0, : observed.size]}
 
 
 @cache
@@ -84,19 +62,12 @@ def _network(size: int) -> Array:
             pairs += [(i, i + gap) for i in range(size - gap) if i & bit == parity]
             reach, parity, gap = reach // 2, bit, reach - bit
         bit //= 2
-    return np.array(pairs, np.uint32).reshape(-1, 2)
+    return np.array(pairs, np.uint32).reshape(-1, 2) * np.uint32(LANES)
 
 
 @kernel
 def _summarise(
-    flat: Array,
-    outer_step: int,
-    member_step: int,
-    inner_step: int,
-    inner: int,
-    tile: Array,
-    members: int,
-    width: int,
+    source: Source,
     observed: Array,
     levels: Array,
     network: Array,
@@ -106,155 +77,101 @@ def _summarise(
     size: Array,
     shares: Array,
 ) -> None:
-    bound = np.empty(width, tile.dtype)
-    tally = np.empty(width, np.int32)
-    for first in range(0, observed.size, width):
-        last = min(first + width, observed.size)
-        n = last - first
-        present = size[first:last]
-        _load(flat, outer_step, member_step, inner_step, inner, first, n, tile[:members])
-        _mark_gaps(tile, members, tally, present)
+    tile, end, second = tile_for(source), source.members * LANES, observed.size
+    for first in range(0, source.cases, LANES):
+        fill(tile, source, first)
+        present = _mark_gaps(tile, end)
+        store(size, first, present)
         if moments.size:
-            _moments(tile, present, moments[0, first:last], moments[1, first:last])
+            mean, variance = _moments(tile, end, present)
+            store(moments, first, mean)
+            store(moments, second + first, variance)
         for row in range(len(levels)):
-            for t in range(n):
-                bound[t] = levels[row, first + t if levels.shape[1] > 1 else 0]
-            _count(tile, n, bound, tally, False)
-            share = shares[row, first:last]
-            for t in range(n):
-                share[t] = tally[t] / present[t]
+            level = load(levels, row * levels.shape[1] + (first if levels.shape[1] > LANES else 0))
+            store(shares, row * second + first, _at_or_below(tile, end, level) / present)
         if ranks.size:
-            _ranks(
-                tile, observed[first:last], bound, tally, ranks[0, first:last], ranks[1, first:last]
-            )
+            for lane in range(
+                LANES
+            ):  # In the members' precision, or a float32 0.7 would never tie.
+                tile[end + lane] = observed[first + lane]
+            below, tied = _ranks(tile, end, load(tile, end))
+            store(ranks, first, below)
+            store(ranks, second + first, tied)
         if distances.size:
-            _sort(tile, n, network)
-            to_observed, between = distances[0, first:last], distances[1, first:last]
-            _distances(tile, observed[first:last], present, to_observed, between)
+            _sort(tile, network)
+            to_observed, between = _distances(tile, end, load(observed, first), present)
+            store(distances, first, to_observed)
+            store(distances, second + first, between)
 
 
-@kernel
-def _load(
-    flat: Array,
-    outer_step: int,
-    member_step: int,
-    inner_step: int,
-    inner: int,
-    first: int,
-    n: int,
-    tile: Array,
-) -> None:
-    outer, along = divmod(first, inner)
-    done = 0
-    while done < n:
-        run = min(inner - along, n - done)
-        base = outer * outer_step + along * inner_step
-        if inner_step == 1 and run >= 8:
-            for k in range(len(tile)):
-                source, target = np.uint64(base + k * member_step), np.uint64(done)
-                for t in range(np.uint64(run)):
-                    tile[k, target + t] = flat[source + t]
-        else:
-            for t in range(run):
-                for k in range(len(tile)):
-                    at = np.uint64(base + t * inner_step + k * member_step)
-                    tile[k, np.uint64(done + t)] = flat[at]
-        done, outer, along = done + run, outer + 1, 0
-
-
-@kernel
-def _mark_gaps(tile: Array, members: int, tally: Array, present: Array) -> None:
+@step
+def _mark_gaps(tile: Array, end: int) -> Any:
     """Count the members, and turn missing ones into infinity, which sorts last."""
-    infinity = tile.dtype.type(np.inf)
-    tally[:] = 0
-    for k in range(0, len(tile), JAM):
-        for t in range(present.size):
-            count = np.int32(0)
-            for j in range(JAM):
-                count += abs(tile[np.uint64(k + j), t]) < infinity
-            tally[t] += count
-    gaps = False
-    for t in range(present.size):
-        present[t] = tally[t] if tally[t] else np.nan
-        gaps |= tally[t] < members
-    for k in range(members * gaps):
-        for t in range(present.size):
-            tile[k, t] = tile[k, t] if abs(tile[k, t]) < infinity else infinity
+    count = spread(tile.dtype.type(0))
+    for row in range(0, end, LANES):
+        member = load(tile, row)
+        there = abs(member) < np.inf
+        store(tile, row, where(there, member, np.inf))
+        count = where(there, count + 1, count)
+    return where(count > 0, count, spread(np.nan))
 
 
-@kernel
-def _moments(tile: Array, present: Array, mean: Array, variance: Array) -> None:
+@step
+def _moments(tile: Array, end: int, present: Any) -> tuple[Any, Any]:
     # Departures from one of the members lose no digits, and are exactly 0 if all are equal.
-    origin = np.zeros(present.size)
-    for t in range(present.size):
-        k = 0
-        while k < len(tile) - 1 and tile[k, t] == np.inf:
-            k += 1
-        origin[t], mean[t], variance[t] = tile[k, t], 0, 0
-    for k in range(0, len(tile), JAM):
-        for t in range(present.size):
-            total, squares = mean[t], variance[t]
-            for j in range(JAM):
-                departure = tile[np.uint64(k + j), t] - origin[t]
-                departure = departure if departure < np.inf else 0.0
-                total, squares = total + departure, squares + departure * departure
-            mean[t], variance[t] = total, squares
-    for t in range(present.size):
-        shift = mean[t] / present[t]
-        variance[t] = (variance[t] - shift * mean[t]) / (present[t] - 1)
-        mean[t] = origin[t] + shift
+    lowest = load(tile, 0)
+    for row in range(LANES, end, LANES):
+        member = load(tile, row)
+        lowest = where(member < lowest, member, lowest)
+    total = squares = spread(0.0)
+    origin = lowest + total
+    for row in range(0, end, LANES):
+        member = load(tile, row)
+        departure = where(member < np.inf, member - origin, 0)
+        total += departure
+        squares += departure * departure
+    shift = total / present
+    return origin + shift, (squares - shift * total) / (present - 1)
 
 
-@kernel
-def _count(tile: Array, n: int, bound: Array, tally: Array, strict: bool) -> None:
-    tally[:] = 0
-    for k in range(0, len(tile), JAM):
-        for t in range(n):
-            count = np.int32(0)
-            for j in range(JAM):
-                value = tile[np.uint64(k + j), t]
-                count += value < bound[t] if strict else value <= bound[t]
-            tally[t] += count
+@step
+def _at_or_below(tile: Array, end: int, level: Any) -> Any:
+    count = spread(tile.dtype.type(0))
+    for row in range(0, end, LANES):
+        count = where(load(tile, row) <= level, count + 1, count)
+    return count
 
 
-@kernel
-def _ranks(
-    tile: Array, observed: Array, bound: Array, tally: Array, below: Array, tied: Array
-) -> None:
-    for t in range(observed.size):
-        bound[t] = observed[t]  # In the members' precision, or a float32 0.7 would never tie.
-    _count(tile, observed.size, bound, tally, True)
-    for t in range(observed.size):
-        below[t] = tally[t]
-    _count(tile, observed.size, bound, tally, False)
-    for t in range(observed.size):
-        tied[t] = tally[t] - below[t]
+@step
+def _ranks(tile: Array, end: int, observed: Any) -> tuple[Any, Any]:
+    below = reached = spread(tile.dtype.type(0))
+    for row in range(0, end, LANES):
+        member = load(tile, row)
+        below = where(member < observed, below + 1, below)
+        reached = where(member <= observed, reached + 1, reached)
+    return below, reached - below
 
 
-@kernel
-def _sort(tile: Array, n: int, network: Array) -> None:
+@step
+def _sort(tile: Array, network: Array) -> None:
     for pair in range(len(network)):
         i, j = network[pair, 0], network[pair, 1]
-        for t in range(n):
-            a, b = tile[i, t], tile[j, t]
-            tile[i, t] = a if a < b else b
-            tile[j, t] = a if a > b else b
+        a, b = load(tile, i), load(tile, j)
+        store(tile, i, where(a < b, a, b))
+        store(tile, j, where(a > b, a, b))
 
 
-@kernel
-def _distances(
-    tile: Array, observed: Array, present: Array, to_observed: Array, between: Array
-) -> None:
+@step
+def _distances(tile: Array, end: int, observed: Any, present: Any) -> tuple[Any, Any]:
     # Among sorted members, the sum of all distances is a weighted sum of the members themselves.
-    to_observed[:], between[:] = 0, 0
-    for k in range(0, len(tile), JAM):
-        for t in range(observed.size):
-            distance, weighted, weight = to_observed[t], between[t], 2 * k + 1 - present[t]
-            for j in range(JAM):
-                error = tile[np.uint64(k + j), t] - observed[t]
-                error = error if error < np.inf else 0.0
-                distance, weighted = distance + abs(error), weighted + (weight + 2 * j) * error
-            to_observed[t], between[t] = distance, weighted
-    for t in range(observed.size):
-        to_observed[t] /= present[t]
-        between[t] *= 2 / (present[t] * max(present[t] - 1, 1))
+    distance = between = spread(0.0)
+    weight = 1 - present
+    for row in range(0, end, LANES):
+        member = load(tile, row)
+        error = where(member < np.inf, member - observed, 0)
+        distance += abs(error)
+        between += weight * error
+        weight += 2
+    return distance / present, where(
+        present > 1, 2 * between / (present * (present - 1)), 0 * present
+    )

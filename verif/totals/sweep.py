@@ -73,7 +73,7 @@ def _chunks_touched(array: Any, region: Window) -> int:
 def _windows(job: Job, region: Window) -> list[Window]:
     members = job.ledgers[0].frame.members
     light = sum(len(ledger.entries) for ledger in job.ledgers) == 1  # So it needs few arrays.
-    most = min(WINDOW_CASES * (3 if light else 1), WINDOW_VALUES // members)
+    most = min(WINDOW_CASES * (6 if light else 1), WINDOW_VALUES // members)
     # An equal number for each core.
     cases = math.prod(extent(region))
     count = math.ceil(cases / max(most, 1) / CORES) * CORES if cases > most else 1

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from verif.kinds.forecast import Array
-from verif.totals.cells import Cells
 from verif.totals.lazy import lazy
-from verif.totals.tally import CELL_SHIFT, COUNT, MILLION, SQUARES, SUM, WEIGHT, Tally
-from verif.totals.total import Formulas, Frame, Replicates, leave_out
+from verif.totals.tally import COUNT, MILLION, SQUARES, SUM, WEIGHT
+from verif.totals.total import Frame, leave_out
 
-MOST_ROWS = 32_768
-"""For each group on average. Past this, probabilities share fine bins."""
 MOST_DISTINCT = 101
 """The distinct probabilities that a reliability diagram shows. Past this, it has ten bins."""
-BATCH = 2**14  # Rows of all the groups that are unfolded at once.
 
 
 @dataclass(frozen=True)
@@ -125,65 +119,3 @@ class Table:
     def _unfolded(self, values: Array) -> Array:
         dense = np.bincount(self._position, values, np.prod(self._shape))
         return leave_out(dense.reshape(self._shape))
-
-
-@dataclass(frozen=True)
-class Tabled:
-    """The total whose formula gets a Table."""
-
-    def start(self) -> Tally:
-        return Tally()
-
-    def add(self, tally: Tally, case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
-        tally.add(cells, weights, case.probability, case.outcome)
-        tally.coarsen(MOST_ROWS * frame.groups)
-
-    def merge(self, parts: Sequence[Tally], frame: Frame) -> Tally:
-        merged = Tally(max(part.precision for part in parts))
-        for part in parts:
-            merged.absorb(part)
-            merged.coarsen(MOST_ROWS * frame.groups)
-        return merged
-
-    def evaluate(self, tally: Tally, formulas: Formulas, frame: Frame) -> list[Replicates]:
-        cells, size = tally.keys >> CELL_SHIFT, frame.blocks * frame.groups
-        weights, counts = (
-            np.bincount(cells, tally.sums[:, column], size).reshape(frame.blocks, -1)
-            for column in (WEIGHT, COUNT)
-        )
-        values = np.full((len(formulas), frame.blocks + (frame.blocks > 1), frame.groups), np.nan)
-        for groups, table in tables(tally, frame):
-            values[..., groups] = [formula(table) for formula in formulas]
-        return [Replicates(each, weights, counts.sum(0)) for each in values]
-
-    def bytes_per_group(self, frame: Frame) -> int:
-        rows = 2 * frame.blocks * (frame.members + 1) if frame.members > 1 else MOST_ROWS
-        return 120 * min(rows, frame.cases // frame.groups + 1)
-
-
-@dataclass(frozen=True)
-class MiddleTabled(Tabled):
-    """The table of the middle category, which is no event of one threshold."""
-
-    def add(self, tally: Tally, case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
-        middle = len(case.outcomes) // 2
-        tally.add(cells, weights, case.probabilities[middle].clip(0, 1), case.outcomes[middle])
-        tally.coarsen(MOST_ROWS * frame.groups)
-
-
-def tables(tally: Tally, frame: Frame, by_block: bool = True) -> Iterator[tuple[Array, Table]]:
-    """Tables for a batch of groups at a time, each with the numbers of its groups."""
-    group = (tally.keys >> CELL_SHIFT).astype(np.uint32) % np.uint32(frame.groups)
-    order = np.argsort(group.astype(np.int64) << CELL_SHIFT | tally.keys & 0x1FFFFE)
-    entries = np.bincount(group)
-    groups = np.flatnonzero(entries)
-    ends = np.r_[0, np.cumsum(entries[groups])]
-    step = max(BATCH // entries.max(initial=1), 1)
-    kept = frame if by_block else replace(frame, blocks=1)
-    for first in range(0, groups.size, step):
-        batch = groups[first : first + step]
-        chosen = order[ends[first] : ends[first + batch.size]]
-        keys, numbers = tally.keys.take(chosen), np.arange(batch.size).repeat(entries[batch])
-        block = (keys >> CELL_SHIFT) // frame.groups * by_block
-        outcome, sums = (keys & 1).astype(bool), tally.sums.take(chosen, axis=0)
-        yield batch, Table(kept, numbers, keys >> 1 & 0xFFFFF, block, outcome, sums)

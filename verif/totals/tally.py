@@ -1,6 +1,8 @@
 """Sums by (cell, forecast probability, outcome), for only those combinations that occur."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,17 @@ WEIGHT, COUNT, SUM, SQUARES = range(4)
 EXACT, FINE, COARSE = range(3)
 """Precisions: a row for each millionth; for each thousandth, but finer near 0 and 1; for each
 hundredth."""
+FEW_ROWS = 2**13
+"""Up to here, looking a key up is quicker than keeping it again."""
+
+
+class Room(NamedTuple):
+    """What a tally may hold."""
+
+    rows: int
+    """Past this, the precision is lowered."""
+    for_every_case: bool
+    """Whether it could as well have a row for each case, and so may repeat its keys."""
 
 
 @dataclass
@@ -25,6 +38,7 @@ class Tally:
     _keys: Array = field(default_factory=lambda: np.empty(0, np.int64))
     _sums: Array = field(default_factory=lambda: np.empty((0, 4)))
     _slots: Array = field(default_factory=lambda: np.empty(0, np.int32))
+    """The row for each hash. Without any, every key gets a new row."""
 
     @property
     def keys(self) -> Array:
@@ -36,48 +50,52 @@ class Tally:
         """For each key: the weight, the count, and the weighted sums of p and p squared."""
         return self._sums[: self.size]
 
-    def add(self, cells: Cells, weights: Array, probability: Array, outcome: Array) -> None:
+    def add(
+        self, cells: Cells, weights: Array, probability: Array, outcome: Array, room: Room
+    ) -> None:
         """Take in cases."""
-        keys = _keys(cells.codes, cells.run, weights, probability, outcome)
-        rows = self._rows(keys)
-        _add_cases(rows, weights, probability, self._sums)
+        for part, rows in self._rows(_keys(cells, weights, probability, outcome), room):
+            _add_cases(rows, weights[part], probability[part], self._sums)
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: "Tally", room: Room) -> None:
         """Take in another tally's rows, which must be no coarser."""
-        rows = self._rows(other.keys)
-        _add_rows(rows, other.sums, self._sums)
+        for part, rows in self._rows(other.keys, room):
+            _add_rows(rows, other.sums[part], self._sums)
 
-    def coarsen(self, most: int) -> None:
-        """Lower the precision until there are at most ``most`` rows, or it can go no lower."""
-        while self.size > most and self.precision < COARSE:
-            coarser = Tally(self.precision + 1)
-            coarser.absorb(self)
-            vars(self).update(vars(coarser))
-
-    def _rows(self, keys: Array) -> Array:
-        """The row of each key, made if it is new."""
-        if self.precision != EXACT:
-            keys = _rounded(keys, self.precision)
-        rows, done = np.empty(keys.size, np.int32), 0
+    def _rows(self, keys: Array, room: Room) -> Iterator[tuple[slice, Array]]:
+        """The row of each key, made if it is new, for as many keys at a time as there is space."""
+        done = 0
         while done < keys.size:
             if self.size == self._keys.size:
-                self._grow()
-            done, self.size = _look_up(keys, done, rows, self._slots, self._keys, self.size)
-        return rows
+                self._grow(room, keys.size - done)
+            rest = keys[done:] if self.precision == EXACT else _rounded(keys[done:], self.precision)
+            rows, self.size = _look_up(rest, self._slots, self._keys, self.size)
+            yield slice(done, done := done + rows.size), rows
+            while self.size > room.rows and self.precision < COARSE:
+                coarser = Tally(self.precision + 1)
+                coarser.absorb(self, room)
+                vars(self).update(vars(coarser))
 
-    def _grow(self) -> None:
-        keys, sums, capacity = self.keys, self.sums, max(4 * self.size, 2048)
+    def _grow(self, room: Room, waiting: int) -> None:
+        keys, sums = self.keys, self.sums
+        if room.for_every_case and self.size >= FEW_ROWS:
+            capacity, slots = 2 * (self.size + waiting), 0
+        else:
+            capacity = max(4 * self.size, 2560)
+            if self.precision < COARSE:
+                capacity = min(capacity, room.rows + 1)
+            slots = 2 << capacity.bit_length()
         self._keys, self._sums = np.empty(capacity, np.int64), np.zeros((capacity, 4))
-        self._slots = np.full(4 * capacity, -1, np.int32)
+        self._slots = np.full(slots, -1, np.int32)
         self._sums[: self.size] = sums
-        _look_up(keys, 0, np.empty(self.size, np.int32), self._slots, self._keys, 0)
+        _look_up(keys, self._slots, self._keys, 0)
 
 
 @kernel
-def _keys(codes: Array, run: int, weights: Array, probability: Array, outcome: Array) -> Array:
-    keys = np.empty(weights.size, np.int64)
-    for position in range(codes.size):
-        cell = codes[position] << CELL_SHIFT
+def _keys(cells: Cells, weights: Array, probability: Array, outcome: Array) -> Array:
+    keys, run = np.empty(weights.size, np.int64), cells.run
+    for position in range(cells.repeats * cells.codes.size):
+        cell = cells.first + cells.codes[position % cells.codes.size] << CELL_SHIFT
         for i in range(np.uint64(position * run), np.uint64((position + 1) * run)):
             low_bits = (
                 2 * np.rint(np.float64(probability[i]) * MILLION) + outcome[i] + 0 * weights[i]
@@ -91,38 +109,35 @@ def _keys(codes: Array, run: int, weights: Array, probability: Array, outcome: A
 def _rounded(keys: Array, precision: int) -> Array:
     rounded = np.empty(keys.size, np.int64)
     for i in range(keys.size):
-        level = np.uint32(keys[i] >> 1 & 0xFFFFF)
-        room = min(level, np.uint32(MILLION - 1) - level)
-        if precision == COARSE:
-            excess = level % np.uint32(10_000)
-        elif room >= 10_000:
-            excess = level % np.uint32(1000)
-        else:
-            excess = level % np.uint32(100 if room >= 1000 else 10 if room >= 100 else 1)
-        rounded[i] = keys[i] - 2 * np.int64(excess) if keys[i] >= 0 else -1
+        level = np.float64(np.int32(keys[i] >> 1 & 0xFFFFF))  # Floats divide many at a time.
+        margin = min(level, MILLION - 1 - level)
+        width = 1.0 if 0 <= margin < 1e2 else 10.0 if margin < 1e3 else 1e2 if margin < 1e4 else 1e3
+        width = 1e4 if precision == COARSE else width
+        excess = np.int32(level - np.floor(level / width) * width)
+        rounded[i] = keys[i] - 2 * excess if keys[i] >= 0 else -1
     return rounded
 
 
 @kernel
-def _look_up(
-    keys: Array, first: int, rows: Array, slots: Array, known: Array, size: int
-) -> tuple[int, int]:
-    """Fill ``rows`` from ``first`` until the table is full. Gives how far it got, and the size."""
-    mask = np.uint64(slots.size - 1)
-    for i in range(np.uint64(first), np.uint64(keys.size)):
-        if keys[i] < 0:
-            rows[i] = -1
-            continue
-        slot = np.uint64(keys[i]) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(36) & mask
-        while slots[slot] >= 0 and known[np.uint32(slots[slot])] != keys[i]:
-            slot = slot + np.uint64(1) & mask
-        if slots[slot] < 0:
+def _look_up(keys: Array, slots: Array, known: Array, size: int) -> tuple[Array, int]:
+    """The rows of the keys, until the table is full, and its new size."""
+    rows, mask = np.empty(keys.size, np.int32), np.uint64(slots.size - 1)
+    for i in range(keys.size):
+        key, row = keys[i], -1
+        if key >= 0 and slots.size:
+            slot = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(36) & mask
+            while slots[slot] >= 0 and known[np.uint32(slots[slot])] != key:
+                slot = slot + np.uint64(1) & mask
+            row = slots[slot]
+        if key >= 0 and row < 0:
             if size == known.size:
-                return np.int64(i), size  # type: ignore[return-value]
-            slots[slot], known[size] = size, keys[i]
+                return rows[:i], size
+            if slots.size:
+                slots[slot] = size
+            row, known[size] = size, key
             size += 1
-        rows[i] = slots[slot]
-    return keys.size, size
+        rows[i] = row
+    return rows, size
 
 
 @kernel

@@ -13,6 +13,10 @@ Done = TypeVar("Done")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+# Once it has freed one large block, glibc keeps that much instead of handing each window's arrays
+# back to the system and faulting them in again, which doubled the time.
+np.empty(31 * 2**20, np.uint8)
+
 
 def in_threads(function: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
     """The results in order. The calling thread works too, and does a lone job itself."""
@@ -37,9 +41,6 @@ def in_threads(function: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Don
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    # Once it has freed one large block, glibc keeps that much instead of handing each window's
-    # arrays back to the system and faulting them in again, which doubled the time.
-    np.empty(31 * 2**20, np.uint8)
     return ThreadPoolExecutor(max(CORES - 1, 1), "verif")
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from verif.kinds.forecast import Array
+from verif.totals.adding import ABSOLUTE, SIGNED
 from verif.totals.cells import Cells
 from verif.totals.compiled import kernel
+from verif.totals.gaps import Counted
 
 
 class Gap(NamedTuple):
@@ -16,13 +18,14 @@ class Gap(NamedTuple):
 
     first: Array
     second: Array
-    form: Literal["signed", "absolute", "squared"]
+    form: int
+    """SIGNED, ABSOLUTE or SQUARED."""
 
     @property
     def values(self) -> Array:
         """For each case."""
         gap = np.subtract(self.first, self.second, dtype=float)
-        return gap if self.form == "signed" else np.abs(gap) if self.form == "absolute" else gap**2
+        return gap if self.form == SIGNED else np.abs(gap) if self.form == ABSOLUTE else gap**2
 
 
 Statistic = Callable[[Any], Array | Gap]
@@ -66,8 +69,8 @@ class Total(Protocol):
     def start(self) -> Any:
         """The state before any case."""
 
-    def add(self, state: Any, case: Any, cells: Cells, weights: Array, frame: Frame) -> None:
-        """Take in a window's cases. Those with a weight of NaN are left out."""
+    def add(self, state: Any, case: Any, cells: Cells, weights: Counted, frame: Frame) -> None:
+        """Take in a window's cases."""
 
     def merge(self, parts: Sequence[Any], frame: Frame) -> Any:
         """A new state for the cases of all the parts, which stay as they are."""

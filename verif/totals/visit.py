@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,9 +13,9 @@ from verif.totals.cases.block import Setting
 from verif.totals.cells import Cells
 from verif.totals.compiled import kernel
 from verif.totals.fields import Field
+from verif.totals.gaps import Counted, count_gaps
 from verif.totals.layout import Window
 from verif.totals.ledger import Ledger, Totals
-from verif.totals.sums import count_gaps
 
 
 @dataclass(frozen=True)
@@ -45,21 +44,20 @@ class Job:
 
 
 class _Visit:
-    """A case is left out by giving it a weight of NaN."""
-
     def __init__(self, job: Job, block: Block) -> None:
         self.job, self.block = job, block
         self.cases = {name: view(block, name) for name, view in job.setting.views.items()}
-        weights = block["weights"] if "weights" in block.fields else _ones(block.size)
-        self.weighted = np.ascontiguousarray(weights, float)
-        self.observed = self.referred = (
-            _finite(self.weighted, block["observed"]) if job.observed_only else self.weighted
+        weights = (
+            np.ascontiguousarray(block["weights"], float) if "weights" in block.fields else None
         )
+        self.weighted = self.observed = Counted(block.size, weights)
+        if job.observed_only:
+            self.observed = self.weighted.where_finite(block["observed"])
+        self.referred = self.observed
         if job.referred:
-            self.referred = _finite(
-                self.observed, next(iter(self.cases.values())).reference.presence
-            )
-        self.own = {name: _finite(self.referred, c.presence) for name, c in self.cases.items()}
+            reference = next(iter(self.cases.values())).reference
+            self.referred = self.observed.where_finite(reference.presence)
+        self.own = {name: self.referred.where_finite(c.presence) for name, c in self.cases.items()}
         if job.setting.question.outcomes:
             _check_outcomes(block["observed"])
 
@@ -77,25 +75,29 @@ class _Visit:
             if self.job.audited and ledger is self.job.ledgers[0]:
                 self._count(totals, scored)
 
-    def _scored(self, ledger: Ledger, cells: Cells) -> dict[str, Array]:
+    def _scored(self, ledger: Ledger, cells: Cells) -> dict[str, Counted]:
         if not self.job.common or len(self.own) == 1:
             return self.own
         common = self.referred
-        for name, own in self.own.items():
+        for name, case in self.cases.items():
+            presence = case.presence
             if name in ledger.absent:
-                own = np.where(ledger.absent[name][cells.each % ledger.frame.groups], 1, own)
-            common = _finite(common, own)
-        return {name: _finite(common, own) for name, own in self.own.items()}
+                excused = ledger.absent[name][cells.each % ledger.frame.groups]
+                presence = np.where(excused, 1, presence)
+            common = common.where_finite(presence)
+        return {
+            name: common.where_finite(case.presence) if name in ledger.absent else common
+            for name, case in self.cases.items()
+        }
 
-    def _count(self, totals: Totals, scored: Mapping[str, Array]) -> None:
+    def _count(self, totals: Totals, scored: Mapping[str, Counted]) -> None:
         block, census = self.block, totals.census
-        unweighted, unobserved, unreferred = map(
-            count_gaps, (self.weighted, self.observed, self.referred)
-        )
+        unweighted, unobserved = self.weighted.left_out, self.observed.left_out
+        unreferred = self.referred.left_out
         unmatched = count_gaps(np.array(block["matched"])) if "matched" in block.fields else 0
         census["no weight", ""] += unweighted
         if lacking := max(unobserved - unweighted - unmatched, 0):
-            wanted = np.isnan(self.observed) & np.isfinite(self.weighted)
+            wanted = np.isnan(self.observed.each) & np.isfinite(self.weighted.each)
             wanted &= np.any([np.isfinite(case.presence) for case in self.cases.values()], axis=0)
             wanted &= np.isfinite(block["matched"]) if unmatched else True
             census["no observation", ""] += _count_true(wanted)
@@ -103,20 +105,16 @@ class _Visit:
         census["no reference", ""] += unreferred - unobserved
         anyone = np.zeros(block.size, bool)
         for name, case in self.cases.items():
-            counted = scored[name] == scored[name]
+            counted = scored[name].each == scored[name].each
             anyone |= counted
-            own, kept = block.size - count_gaps(self.own[name]), _count_true(counted)
+            own, kept = block.size - self.own[name].left_out, _count_true(counted)
             census["no forecast", name] += block.size - unreferred - own
             census["not common", name] += own - kept
             census["scored", name] += kept
             for cause, affected in _special_cases(case).items():
                 census[cause, name] += _count_true(affected & counted)
-        totals.seen.append(
-            (
-                block.window,
-                np.asarray(anyone.reshape(block.shape).any(self.job.place_axes, keepdims=True)),
-            )
-        )
+        times = anyone.reshape(block.shape).any(self.job.place_axes, keepdims=True)
+        totals.seen.append((block.window, np.asarray(times)))
 
 
 def _count_true(flags: Array) -> int:
@@ -154,28 +152,3 @@ def _all_outcomes(values: Array) -> bool:
     for i in range(values.size):
         others |= abs(values[i] * (one - values[i])) > zero
     return not others
-
-
-@lru_cache(maxsize=8)
-def _ones(size: int) -> Array:
-    return np.ones(size)
-
-
-def _finite(weights: Array, values: Array) -> Array:
-    return weights if _all_finite(values) else _where_finite(weights, values)
-
-
-@kernel
-def _all_finite(values: Array) -> bool:
-    infinity, others = values.dtype.type(np.inf), False
-    for i in range(values.size):
-        others |= not abs(values[i]) < infinity
-    return not others
-
-
-@kernel
-def _where_finite(weights: Array, values: Array) -> Array:
-    kept = np.empty(weights.size)
-    for i in range(weights.size):
-        kept[i] = weights[i] if abs(values[i]) < np.inf else np.nan
-    return kept

@@ -1,6 +1,6 @@
 """The data behind each diagram, from the same totals as the scores."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,10 +17,12 @@ from verif.scores.ranks import RANKS, shares
 from verif.scores.roc import rates
 from verif.scores.spread import expected_squared_error
 from verif.scores.value import Savings, relative, savings
+from verif.totals.adding import COUNT, VALUES, WEIGHT
 from verif.totals.cases import Cases, DistributionCases, EnsembleCases, QuantileCases
 from verif.totals.local import STRATA, Local, by_stratum
-from verif.totals.sums import COUNT, VALUES, WEIGHT, Bins, Histogram, Means, Sums
-from verif.totals.table import MiddleTabled, Table, Tabled, tables
+from verif.totals.sums import Bins, Histogram, Means, Sums
+from verif.totals.table import Table
+from verif.totals.tabled import MiddleTabled, Tabled, on_tables
 from verif.totals.tally import Tally
 from verif.totals.total import Frame, Total
 from verif.verification.options import Options
@@ -72,7 +74,7 @@ def reliability(tally: Tally, frame: Frame, options: Options) -> Columns:
             "base_rate": bins.base_rate[0, :, 0],
         }
 
-    return _gathered(tables(tally, frame), columns, frame)
+    return _gathered(on_tables(columns, tally, frame), frame)
 
 
 @diagram("bin", *ANY_EVENT, total=Tabled(), needs=("event",))
@@ -98,7 +100,7 @@ def corp(tally: Tally, frame: Frame, options: Options) -> Columns:
         probability = table.probability[0]
         return {"probability": probability, "frequency": recalibrated(table)[0] + 0 * probability}
 
-    return _gathered(tables(tally, frame, by_block=False), columns, frame)
+    return _gathered(on_tables(columns, tally, frame, by_block=False), frame)
 
 
 @diagram("point", *ANY_EVENT, total=Tabled(), needs=("event",))
@@ -116,7 +118,7 @@ def roc(tally: Tally, frame: Frame, options: Options) -> Columns:
             k: np.take_along_axis(np.where(empty, np.nan, v), order, -1) for k, v in found.items()
         }
 
-    return _gathered(tables(tally, frame, by_block=False), columns, frame)
+    return _gathered(on_tables(columns, tally, frame, by_block=False), frame)
 
 
 @diagram("cost_loss", *ANY_EVENT, total=Tabled(), needs=("event",))
@@ -206,10 +208,8 @@ def padded(arrays: Mapping[Any, Array], shape: tuple[int, ...]) -> Array:
     return joined
 
 
-def _gathered(
-    batches: Iterator[tuple[Array, Table]], columns: Callable[[Table], Columns], frame: Frame
-) -> Columns:
-    found = {(tuple(groups),): columns(table) for groups, table in batches}
+def _gathered(batches: list[tuple[Array, Columns]], frame: Frame) -> Columns:
+    found = {(tuple(groups),): columns for groups, columns in batches}
     names = next(iter(found.values()), {})
     return {
         name: padded({at: c[name] for at, c in found.items()}, (frame.groups,)) for name in names
@@ -225,8 +225,8 @@ def _histogram(sums: Sums, frame: Frame) -> Columns:
 def _savings(tally: Tally, frame: Frame, options: Options) -> Savings:
     cost_loss = np.array(options.cost_loss)
     found = np.full((3, frame.groups, cost_loss.size), np.nan)
-    for groups, table in tables(tally, frame, by_block=False):
-        found[:, groups] = savings(table, cost_loss)
+    for groups, saved in on_tables(lambda table: savings(table, cost_loss), tally, frame, False):
+        found[:, groups] = saved
     return Savings(*found)
 
 

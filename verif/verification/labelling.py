@@ -9,6 +9,7 @@ import xarray as xr
 
 from verif.inference import Estimate, false_discovery
 from verif.kinds.forecast import Array
+from verif.kinds.shortcuts import assembled
 from verif.scores import Score
 from verif.verification.diagrams import DIAGRAMS
 from verif.verification.findings import Findings, Line
@@ -58,13 +59,17 @@ class Labeller:
         """The one score. A lone event is only a label."""
         events = self._events(lines)
         name, score = next(iter(self.scores.items()))
-        variable, coords = (
-            self._variable(lines, events, np.nan, attrs=self.attributes(score)),
-            self._coords(events),
-        )
+        variable = self._variable(lines, events, np.nan, attrs=self.attributes(score))
+        coords = self._coords(events)
         if len(events) == 1:
-            variable, coords["event"] = variable.isel(event=0), xr.Variable((), events[0])
-        return xr.DataArray(variable, coords, name=name, attrs=variable.attrs)
+            axis = variable.dims.index("event")
+            dims, values = variable.dims[:axis] + variable.dims[axis + 1 :], variable.data
+            variable = xr.Variable(dims, values.squeeze(axis), variable.attrs, fastpath=True)
+            coords["event"] = xr.Variable((), np.array(events[0]), fastpath=True)
+        layout = self.findings.layout
+        kept = {key: index for key, index in layout.indexes.items() if key in coords}
+        indexes = {key: index for key, index in kept.items() if coords[key] is layout.coords[key]}
+        return assembled(variable, coords, indexes, name)
 
     def attributes(self, score: Score) -> dict[str, str]:
         """What a score is, and its units."""
@@ -147,17 +152,20 @@ class Labeller:
         coords = self._coords(events)
         if tails:
             positions = np.arange(max(tails.values())[0]) + (dim == "rank")
-            coords[dim] = list(self.findings.options.cost_loss) if dim == "cost_loss" else positions
+            labels = list(self.findings.options.cost_loss) if dim == "cost_loss" else positions
+            coords[dim] = xr.Variable((dim,), labels)
         return xr.Dataset(variables, coords, attrs={"units": self.units})
 
     def _events(self, lines: Mapping[Line, Any]) -> list[str]:
         return list(dict.fromkeys(str(key[2]) for key in lines if key[2] is not None))
 
-    def _coords(self, events: list[str]) -> dict[Hashable, Any]:
-        coords: dict[Hashable, Any] = {**self.groups.coords(self.findings.layout)}
-        if self.named:
-            coords["forecaster"] = np.array(self.forecasters, object)
-        return coords | ({"event": np.array(events, object)} if events else {})
+    def _coords(self, events: list[str]) -> dict[Hashable, xr.Variable]:
+        named = {"forecaster": self.forecasters if self.named else (), "event": events}
+        return self.groups.coords(self.findings.layout) | {
+            dim: xr.Variable((dim,), np.array(labels, object), fastpath=True)
+            for dim, labels in named.items()
+            if labels
+        }
 
     def _variable(
         self,

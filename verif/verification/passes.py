@@ -14,12 +14,14 @@ from verif import progress
 from verif.kinds import Ensemble
 from verif.kinds.forecast import Array
 from verif.pair import Pairs
+from verif.totals.adding import COUNT
 from verif.totals.cases import Cases
 from verif.totals.cells import BLOCKS, time_blocks
 from verif.totals.groups import Groups
 from verif.totals.layout import Layout, extent, within
+from verif.totals.lazy import lazy
 from verif.totals.ledger import Entry, Ledger, Totals
-from verif.totals.sums import COUNT, Means
+from verif.totals.sums import Means
 from verif.totals.sweep import ready_for_tiles, sweep
 from verif.totals.total import Frame
 from verif.totals.visit import Job
@@ -87,12 +89,10 @@ class Passes:
         return list(found.groups.tiles(TOTALS_BUDGET // size))
 
     def _pass(self, parts: Sequence[tuple[Findings, Groups]], counted: bool) -> None:
-        seen = self.layout.matched
-        ledgers = [self._ledger(found.order, groups, seen) for found, groups in parts]
+        ledgers = [self._ledger(found.order, groups) for found, groups in parts]
         totals = self._sweep(ledgers, parts)
         mended = [
-            self._mended(*each, totals, seen)
-            for each in zip(ledgers, totals.states, parts, strict=True)
+            self._mended(*each, totals) for each in zip(ledgers, totals.states, parts, strict=True)
         ]
         if any(new is not old for new, old in zip(mended, ledgers, strict=True)):
             ledgers, totals = mended, self._sweep(mended, parts)
@@ -115,13 +115,15 @@ class Passes:
         return tuple(dict.fromkeys(entries))
 
     def _frame(self, groups: Groups, blocks: int) -> Frame:
-        forecasts = self.pairs.forecasts.values()
-        members = max(f.values.sizes["member"] if isinstance(f, Ensemble) else 1 for f in forecasts)
-        return Frame(
-            groups.count, blocks, math.prod(extent(groups.region)), members, self.options.bins
-        )
+        cases = math.prod(extent(groups.region))
+        return Frame(groups.count, blocks, cases, self._members, self.options.bins)
 
-    def _ledger(self, order: Order, groups: Groups, seen: Array) -> Ledger:
+    @lazy
+    def _members(self) -> int:
+        forecasts = self.pairs.forecasts.values()
+        return max(f.values.sizes["member"] if isinstance(f, Ensemble) else 1 for f in forecasts)
+
+    def _ledger(self, order: Order, groups: Groups, seen: Array | None = None) -> Ledger:
         blocks = time_blocks(self.layout, groups, seen) if order.intervals else None
         if blocks is None or not blocks.any():
             return Ledger(self._entries(order), self._frame(groups, 1), tuple(groups.terms()))
@@ -134,7 +136,6 @@ class Passes:
         states: list[Any],
         part: tuple[Findings, Groups],
         totals: Totals,
-        assumed: Array,
     ) -> Ledger:
         """The ledger for a second pass, if a rival lacks whole groups or gaps emptied blocks."""
         found, groups = part
@@ -143,12 +144,13 @@ class Passes:
             for entry, state in zip(ledger.entries, states, strict=True)
             if entry.own_cases
         }
-        anyone = np.any(list(has.values()), axis=0)
+        anyone = sum(has.values()) > 0
         absent = {name: ~own for name, own in has.items() if (anyone & ~own).any()}
         if absent:
             return replace(ledger, absent=absent)
         if ledger.frame.blocks == 1 or not totals.seen:
             return ledger
+        assumed = self.layout.matched
         seen = np.zeros(assumed.shape, bool)
         for window, times in totals.seen:
             within(seen, window)[...] |= times

@@ -11,7 +11,7 @@ import numpy as np
 from verif.kinds import Event
 from verif.kinds.forecast import Array
 from verif.totals.cases.base import Cases
-from verif.totals.cases.distribution import normal_crps
+from verif.totals.cases.parametric import normal_crps
 from verif.totals.cases.point import PointCases
 from verif.totals.lazy import lazy
 

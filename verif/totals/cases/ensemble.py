@@ -7,10 +7,10 @@ from verif.kinds import Event
 from verif.kinds.forecast import Array
 from verif.totals.cases.base import Cases, with_gaps_of
 from verif.totals.compiled import kernel
+from verif.totals.gaps import blanked
 from verif.totals.lazy import lazy
 from verif.totals.members import summarise
 from verif.totals.storage import floating
-from verif.totals.sums import without_gaps
 
 
 class EnsembleCases(Cases):
@@ -100,7 +100,7 @@ class EnsembleCases(Cases):
         aligned = np.asarray(edge, self._stored.dtype)
         aligned = aligned.reshape(*self.block.shape, 1) if aligned.ndim else aligned
         observed = censor(self.observed, aligned.ravel())
-        return without_gaps(self._crps_of(censor(self._stored, aligned), observed), observed)
+        return blanked(self._crps_of(censor(self._stored, aligned), observed), observed)
 
     def _crps_of(self, members: Array, observed: Array) -> Array:
         """For other values, shaped as the stored ones."""

@@ -7,8 +7,10 @@ from verif.kinds import Event, Quantiles
 from verif.kinds.forecast import Array
 from verif.totals.cases.base import Cases
 from verif.totals.compiled import kernel
+from verif.totals.lanes import LANES, load, spread, store, where
 from verif.totals.lazy import lazy
 from verif.totals.storage import floating
+from verif.totals.tiles import Source, fill, in_whole_lanes, source_of, tile_for
 
 
 class QuantileCases(Cases):
@@ -16,9 +18,9 @@ class QuantileCases(Cases):
 
     @lazy
     def presence(self) -> Array:
-        highest, crossing = _highest(self.by_case)
-        if crossing >= 0:
-            pairs = zip(self.levels[:, 0], self.by_case[crossing], strict=True)
+        highest, fall = self._summary[:2]
+        if fall.any():
+            pairs = zip(self.levels[:, 0], self.quantiles[:, fall.argmax()], strict=True)
             raise DataError(
                 f"The quantiles of {self.name!r} cross: one case has "
                 f"{', '.join(f'{value:g} at {level:g}' for level, value in pairs)}. Check the "
@@ -26,11 +28,15 @@ class QuantileCases(Cases):
             )
         return highest
 
+    @property
+    def pinball(self) -> Array:
+        """The pinball loss, averaged over the quantiles."""
+        return self._summary[2]
+
     @lazy
-    def by_case(self) -> Array:
-        """The quantiles as (case, quantile), in their own precision."""
-        values = self.block.spread(floating(self.block.take((self.name, "values"))))
-        return np.ascontiguousarray(values).reshape(self.block.size, -1)
+    def stored(self) -> Array:
+        """The quantiles in their own precision, on the last axis."""
+        return self.block.spread(floating(self.block.take((self.name, "values"))))
 
     @property
     def levels(self) -> Array:
@@ -61,6 +67,12 @@ class QuantileCases(Cases):
         below = self._forecast.cumulative(self.quantiles.T, edge)
         return np.where(np.isnan(self.quantiles.sum(0)), np.nan, below)
 
+    @lazy
+    def _summary(self) -> Array:
+        observed = in_whole_lanes(self.block["observed"])
+        found = _summarise(source_of(self.stored), self.levels.ravel(), observed)
+        return found[:, : self.block.size]
+
     @property
     def _forecast(self) -> Quantiles:
         forecast = self.block.setting.forecasts[self.name]
@@ -69,15 +81,21 @@ class QuantileCases(Cases):
 
 
 @kernel
-def _highest(quantiles: Array) -> tuple[Array, int]:
-    """Each case's highest value, and a case that falls by more than rounding, or else -1."""
-    highest, crossing = np.empty(len(quantiles)), -1
-    for i in range(len(quantiles)):
-        top = quantiles.dtype.type(-np.inf)
-        for k in range(quantiles.shape[1]):
-            if quantiles[i, k] >= top:
-                top = quantiles[i, k]
-            elif quantiles[i, k] < top - 1e-5 * abs(top):
-                crossing = i
-        highest[i] = top
-    return highest, crossing
+def _summarise(source: Source, levels: Array, observed: Array) -> Array:
+    """Each case's highest value, any fall that is more than rounding, and its pinball loss."""
+    found, tile = np.empty((3, observed.size)), tile_for(source)
+    for first in range(0, source.cases, LANES):
+        fill(tile, source, first)
+        highest = spread(-np.inf)
+        fall = loss = count = spread(0.0)
+        for k in range(source.members):
+            quantile = load(tile, k * LANES)
+            fall = where(quantile < highest - 1e-5 * abs(highest), highest - quantile, fall)
+            highest = where(quantile > highest, quantile, highest)
+            there, error = quantile <= np.inf, quantile - load(observed, first)
+            loss += where(there, where(error > 0, 1 - levels[k], spread(-levels[k])) * error, 0)
+            count = where(there, count + 1, count)
+        store(found, first, highest)
+        store(found, observed.size + first, fall)
+        store(found, 2 * observed.size + first, loss / count)
+    return found

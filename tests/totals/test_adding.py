@@ -1,0 +1,57 @@
+"""Sums against xarray's own, whether a group's cases follow one another or recur."""
+
+import numpy as np
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+import verif
+from verif.totals import sweep
+
+DIMS = ("time", "lead", "station")
+
+
+@given(
+    st.permutations([3, 19, 70]) | st.permutations([2, 2, 1100]),
+    st.lists(st.sampled_from(DIMS), unique=True, max_size=2),
+    st.booleans(),
+    st.sampled_from([0, 0.05]),
+    st.sampled_from([700, 2**16]),
+)
+def test_sums_equal_xarrays_for_any_grouping(shape, by, weighted, gaps, window):
+    rng = np.random.default_rng(0)
+    f, o, w = (xr.DataArray(rng.random(shape, "f4"), dims=DIMS) for _ in range(3))
+    f, o = f.where(rng.random(shape) >= gaps, np.inf), o.where(rng.random(shape) >= gaps)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sweep, "WINDOW_CASES", window)
+        options = {"by": by, "weights": w if weighted else "none"}
+        found = [score(f, o, **options) for score in (verif.bias, verif.mae, verif.correlation)]
+        found.append(verif.threat_score(f, o, event=">0.5", **options))
+    there, over = np.isfinite(f + o), [dim for dim in DIMS if dim not in by]
+    f, o, w = (a.astype(float).where(there, 0) for a in (f, o, w if weighted else 1 + 0 * w))
+
+    def mean(values):
+        return (values * w).sum(over) / w.sum(over)
+
+    df, do = f - mean(f), o - mean(o)
+    expected = [
+        mean(f - o),
+        mean(abs(f - o)),
+        (mean(df * do) / np.sqrt(mean(df**2) * mean(do**2))).where(there.sum(over) > 1),
+        mean((f > 0.5) & (o > 0.5)) / mean((f > 0.5) | (o > 0.5)),
+    ]
+    for one, other in zip(found, expected, strict=True):
+        assert one.values == approx(other.transpose(*by).values, nan_ok=True, abs=1e-7)
+
+
+@pytest.mark.parametrize("window", [1000, 2**16])
+def test_groups_with_many_distinct_probabilities_keep_them_all(monkeypatch, window):
+    monkeypatch.setattr(sweep, "WINDOW_CASES", window)
+    rng = np.random.default_rng(0)
+    p = xr.DataArray(rng.random((9000, 5)).round(4), dims=("time", "lead"))
+    happened = rng.random(p.shape) < p
+    expected = [roc_auc_score(happened[:, lead], p[:, lead]) for lead in range(5)]
+    assert verif.roc_area(verif.Probability(p), happened).values == approx(expected, abs=1e-12)
