@@ -64,6 +64,13 @@ def test_white_is_the_ideal_value_even_if_all_lie_to_one_side():
     assert mesh.norm.vmin == -mesh.norm.vmax
 
 
+def test_a_few_wild_places_do_not_wash_out_the_rest():
+    errors = np.ones((4, 5))
+    errors[0, :2] = 1000
+    mesh = painted(plots.score_map(biased_by(grid(errors, range(4), range(5)))), QuadMesh)
+    assert 1 <= mesh.norm.vmax <= 5
+
+
 def test_seasons_share_one_scale():
     errors = grid([[1, 2], [3, 4]], [0, 5], [0, 5]) * WOBBLE.time.dt.month
     *maps, _ = plots.score_maps(biased_by(errors.drop_attrs(), ["season"])).axes

@@ -39,6 +39,13 @@ def test_scores_that_were_asked_for_are_never_cut(world):
     assert "of 96 groups" in repr(result)
 
 
+def test_an_event_that_was_named_is_not_cut_away(world):
+    made = world(times=96)
+    text = repr(verif.verify(made.by_lead([1] * 10, members=4), made.observed, event=">1"))
+    assert "Shown: " in text
+    assert "\nbss >1\n" in text
+
+
 def test_names_stay_text(capsys):
     names = ["[red]", "\x1b[31mx", "<script>", "=1+1"]
     result = verif.verify(dict.fromkeys(names, (1.0, 2.0)), [1.0, 3.0], scores="mae")

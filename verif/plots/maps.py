@@ -130,8 +130,10 @@ def colours(data: xr.Dataset) -> dict[str, Any]:
         return steps(name, MaxNLocator(8).tick_values(*np.quantile(values, [0.02, 0.98])))
     direction, gaps = data.attrs["direction"], values - null
     # Skill has no lower bound, and a few dreadful places must not wash out the good ones.
-    sizes = [np.quantile(direction * gaps, 0.997), np.median(np.abs(gaps))]
-    size = max(sizes) if direction else np.quantile(np.abs(gaps), 0.98)
+    size = max(np.quantile(direction * gaps, 0.997), np.median(np.abs(gaps)))
+    if not direction:  # Nor must a ratio to almost no spread, as in a desert.
+        most, nearly_all = np.quantile(np.abs(gaps), [0.75, 0.98])
+        size = min(nearly_all, 4 * most or np.inf)
     unit = 10.0 ** math.floor(math.log10(size)) if size > 1e-9 else 0.1
     reach = unit * REACHES[np.searchsorted(REACHES, min(size / unit - 1e-9, 10))]
     name = {1: "RdBu", -1: "RdBu_r", 0: "PuOr_r"}[direction]

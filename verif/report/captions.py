@@ -35,7 +35,7 @@ DIAGRAMS = {
         "A user gains where the solid line is above 0, by acting whenever the probability reaches "
         "their cost/loss ratio; the dashed line needs a threshold chosen with hindsight."
     ),
-    "point_value": "A user gains where the line is above 0, by acting when the event is forecast.",
+    "point_value": "A user gains where the solid line is above 0, by acting on each warning.",
     "brier": (
         "The Brier score is uncertainty less resolution plus reliability, so resolution should be "
         "high and reliability low."

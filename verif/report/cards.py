@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from verif.plots.words import capitalised, event_words, value_words, with_units
-from verif.report.numbers import decimals, typeset
+from verif.report.numbers import decimals, decimals_of, typeset
 from verif.report.parts import Block, Cell, Row, Table
 from verif.report.prose import reference
 from verif.report.requests import own_scores
@@ -47,7 +47,9 @@ def card_scores(survey: Survey) -> list[str]:
     if survey.estimates("pooled", "spread_error") is not None:
         scores.remove("coverage_90")
     if survey.skill == "msss" and survey.loss == "mae":
-        scores = [s for s in scores if s not in ("crpss", "rpss", "leps_skill", "bss")] + ["mae"]
+        scores = [s for s in scores if s not in ("crpss", "rpss", "leps_skill", "bss")]
+    if survey.skill == "msss" or survey.is_short:
+        scores.append(survey.loss or "")
     scores = list(dict.fromkeys([*scores, *own, *["rpss"] * any("leps" in name for name in own)]))
     if "leps_skill" in scores:
         scores.remove("leps_skill")
@@ -168,6 +170,6 @@ def _all_scores(survey: Survey) -> Iterator[Table]:
 def _score_rows(data: xr.Dataset, names: Sequence[str]) -> Iterator[Row]:
     data = data.sel(forecaster=list(names)) if "forecaster" in data.dims else data
     for title, at in _by_event(data):
-        cells = _cells(data.sel(at), decimals(data["value"].values.ravel(), data.scale))
+        cells = _cells(data.sel(at), decimals_of(data, data.scale))
         if any(cell.text for cell in cells):
             yield Row(title, cells)

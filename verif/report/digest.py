@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from verif.report.numbers import decimals, number
+from verif.report.numbers import decimals, decimals_of, number
+from verif.report.requests import has_own_events
 
 if TYPE_CHECKING:
     from verif.api import Result
@@ -20,6 +21,8 @@ LEADING = (
     "local_roc_area roc_area brier"
 )
 """The usual scores that are kept longest, where not all fit."""
+FOR_EVENTS = "crpss wis bss local_roc_area roc_area local_ets ets brier frequency_bias"
+"""Those that go before them, if the user named events."""
 
 Row = tuple[str, list[str]]
 """A label and a cell for each forecaster; a heading has no cells."""
@@ -73,7 +76,8 @@ def _cut(table: pd.DataFrame, keys: list[str], result: Result) -> tuple[pd.DataF
     groups, panels, cuts = group.max() + 1, -(-len(result.forecasters) // SIDE_BY_SIDE), []
     lines = table.drop_duplicates(["score", "event"])["score"]
     if result.settings.get("scores") is None and len(lines) * groups * panels > MOST_LINES:
-        kept = _leading(lines, MOST_LINES // (panels * (min(groups, 8) + 1)))
+        most = MOST_LINES // (panels * (min(groups, 8) + 1))
+        kept = _leading(lines, has_own_events(result), most)
         if 0 < len(kept) < lines.nunique():
             cuts.append(f"{len(kept)} of {lines.nunique()} scores")
             lines = lines[lines.isin(kept)]
@@ -81,13 +85,14 @@ def _cut(table: pd.DataFrame, keys: list[str], result: Result) -> tuple[pd.DataF
     room = groups if groups <= 12 and panels == 1 else room
     chosen = np.linspace(0, groups - 1, min(room, groups)).round()
     cuts += [f"{room} of {groups:,} groups"] * int(room < groups)
-    note = f"Shown: {' and '.join(cuts)}. The saved table (-o scores.csv) has them all."
+    note = f"Shown: {' and '.join(cuts)}. verif score -o scores.csv saves them all."
     return table[table["score"].isin(lines) & group.isin(chosen)], [note] * bool(cuts)
 
 
-def _leading(lines: pd.Series, room: int) -> set[str]:
+def _leading(lines: pd.Series, for_events: bool, room: int) -> set[str]:
     """As many as have room for their lines. LEPS follows RPSS, so it never stands alone."""
-    names = [name for name in LEADING.split() if name in set(lines)]
+    order = dict.fromkeys(f"{FOR_EVENTS * for_events} {LEADING}".split())
+    names = [name for name in order if name in set(lines)]
     return set(names[: max((lines.value_counts()[names].cumsum() <= room).sum(), 2)])
 
 
@@ -98,7 +103,7 @@ def _rows(table: pd.DataFrame, keys: list[str], names: list[str], result: Result
         units = result.declarations[score].units
         title = " ".join(filter(None, [score, event, "(%)" * (units == "%")]))
         found: dict[tuple, dict[str, str]] = {}
-        shared = decimals(lines["value"], units)
+        shared = decimals_of(lines, units)
         for row in lines.to_numpy(object):
             # Different quantities may differ in size a thousandfold.
             places = decimals([row[-5]], units) if result.pairs.quantities else shared

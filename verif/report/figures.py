@@ -25,7 +25,9 @@ def skill(survey: Survey) -> Iterator[Block]:
     yield Block("Against lead", [each for s in scores for each in curves(survey, "lead", s)])
     view = "lead and season" if "lead" in survey.views else "season"
     seasons = [each for score in survey.leading for each in curves(survey, view, score, "season")]
-    yield Block("Against season and time", seasons + list(_against_time(survey)))
+    along = {"season": seasons, "time": list(_against_time(survey))}
+    title = "Against " + " and ".join(name for name, pictures in along.items() if pictures)
+    yield Block(title, seasons + along["time"])
 
 
 def events(survey: Survey) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +23,25 @@ def decimals(values: Iterable[float], units: str = "", digits: int = 3) -> int:
     return digits + int(1e-12 < largest < 10.0 ** (1 - digits)) if largest < 10 else places
 
 
+def decimals_of(estimates: Any, units: str = "") -> int:
+    """The same for a table's ``value``, ``low`` and ``high``. Wide intervals need fewer.
+
+    >>> decimals_of({"value": [-0.457], "low": [-21.3], "high": [20.4]}, "mm")
+    1
+    """
+    value, low, high = (np.ravel(estimates[key]) for key in ("value", "low", "high"))
+    reaches = (high - low)[np.isfinite(high - low)] / 2
+    return decimals([*value, reaches.min() if reaches.size else 0], units)
+
+
 def typeset(value: float, places: int) -> str:
-    """A value for a page, with a true minus sign."""
-    return number(value, places).replace("-", "−")
+    """A value for a page, with a true minus sign.
+
+    >>> typeset(-0.5, 2), typeset(17900.3, 0)
+    ('−0.50', '17,900')
+    """
+    text = f"{value:,.{places}f}" if 1e4 <= abs(value) < 1e7 else number(value, places)
+    return text.replace("-", "−")
 
 
 def number(value: float, places: int) -> str:

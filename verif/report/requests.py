@@ -41,6 +41,11 @@ def own_scores(result: Result) -> list[Any]:
     return list(names(result.settings.get("scores")))
 
 
+def has_own_events(result: Result) -> bool:
+    """Whether the user named any."""
+    return bool(result.settings.get("events") or result.settings.get("event"))
+
+
 def on_own_cases(result: Result) -> Result:
     """The same verification, with each rival on all the cases that it has."""
     return result.more(Request(result.by, own_scores(result) or None), cases="own")[0]
@@ -124,7 +129,7 @@ def _diagnosis(result: Result) -> list[str]:
 
 
 def _middle(result: Result) -> list[str]:
-    terciles = result.categories == Edges.equally_likely(3) and not result.settings.get("events")
+    terciles = result.categories == Edges.equally_likely(3) and not has_own_events(result)
     return ["middle_roc_area"] * (terciles and not _all_points(result))
 
 
@@ -167,7 +172,7 @@ def _map_groupings(
 def _has_stored_edges(result: Result) -> bool:
     """Whether every event is a category that was issued as equally likely everywhere."""
     stored = any(forecast.edges is not None for forecast in result.pairs.forecasts.values())
-    return stored and not result.settings.get("events")
+    return stored and not has_own_events(result)
 
 
 def _count(cases: xr.DataArray, name: Hashable) -> int:

@@ -78,6 +78,5 @@ def _fitted(text: str, width: int) -> str:
 
 
 def _wrapped(notes: Sequence[str]) -> str:
-    return "\n".join(
-        textwrap.fill(printable(note), WIDTH, subsequent_indent="  ") for note in notes
-    )
+    wrapper = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return "\n".join(wrapper.fill(printable(note)) for note in notes)

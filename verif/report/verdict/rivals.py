@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from verif.kinds import Point
 from verif.report.prose import MOST_NAMED, at_lead, called, listed, with_interval
 from verif.report.survey import Survey
 
@@ -44,6 +45,10 @@ def best(survey: Survey) -> Iterator[str]:
     yield f"{leader} has the best {score}, ahead of {rival} by {margin}."
     yield _tested(survey, table)
     yield from _other_winners(survey)
+    forecasts = survey.result.pairs.forecasts
+    points = [name for name in survey.ranking if isinstance(forecasts[name], Point)]
+    if 0 < len(points) < len(survey.ranking) and found.score not in ("mae", "msss"):
+        yield f"The {found.title} takes a point forecast to be certain, which counts against it."
 
 
 def _tested(survey: Survey, table: pd.DataFrame) -> str:

@@ -158,9 +158,11 @@ def _seasons(survey: Survey, claim: Claim) -> Iterator[str]:
     ends = found["value"].sortby(found["value"])[[0, -1]]
     low, high = (f"{typeset(float(end), 2)} in {end['season'].item()}" for end in ends)
     over = f"over {survey.all_leads}, " * bool(claim.marks)
-    yield f"{over}the {found.title} of {claim.who} runs from {low} to {high}."
     which = "every season" if len(good) == found.sizes["season"] else listed([*map(str, good)])
-    yield f"Skill is significant in {which}." if good else "No one season has significant skill."
+    yield (
+        f"{over}the {found.title} of {claim.who} runs from {low} to {high}, "
+        f"and is significantly above 0 in {which or 'no season'}."
+    )
 
 
 def _places(survey: Survey, claim: Claim) -> Iterator[str]:
