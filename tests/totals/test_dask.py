@@ -63,3 +63,34 @@ def test_each_chunk_is_read_once_or_twice_where_it_must(options, reads):
     assert result.reliability.sizes and result.rank_histogram.sizes
     assert len(counts) == 5
     assert max(counts.values()) <= reads
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"anomalies": True},
+        {"reference": "sample"},
+        {"scores": "leps"},
+        *({"calibrate": method} for method in ("mean-variance", "isotonic", "relabelling")),
+    ],
+)
+def test_numbers_for_every_case_give_the_same_from_disk(monkeypatch, options):
+    forecast, observed = archive(120)
+    forecast = xr.concat([forecast, forecast + 1], xr.DataArray([1, 2], dims="lead", name="lead"))
+    forecast = forecast.mean("member") if options.get("scores") else forecast
+    rivals = {"a": forecast, "b": (2 * forecast).where(forecast.time > forecast.time[4])}
+    options = {"scores": "crpss,rpss,brier"} | options
+    expected = verif.verify(rivals, observed, **options).to_dataframe()
+    for name, value in {
+        "totals.layout.FEW_CASES": 0,
+        "totals.storage.MEMORY_BUDGET": 0,
+        "totals.casewise.VALUES_AT_ONCE": 900,
+        "verification.anomalies.MEMORY_BUDGET": 0,
+        "verification.calibration.folds.CASES_AT_ONCE": 300,
+        "verification.calibration.moments.CASES_AT_ONCE": 300,
+    }.items():
+        monkeypatch.setattr(f"verif.{name}", value)
+    lazy = {name: rival.chunk(time=50) for name, rival in rivals.items()}
+    found = verif.verify(lazy, observed, **options).to_dataframe()
+    pd.testing.assert_frame_equal(found, expected)
+    assert found["value"].notnull().all()

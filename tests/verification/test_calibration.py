@@ -8,7 +8,6 @@ from pytest import approx
 from sklearn.isotonic import IsotonicRegression
 
 import verif
-from verif.verification.calibration import frequency_fit
 
 METHODS = ["relabelling", "isotonic", "mean-variance"]
 
@@ -60,10 +59,13 @@ def test_isotonic_agrees_with_scikit_learn():
 
 
 def test_relabelling_pools_the_bins_by_their_count():
-    counts = np.array([[3, 1, 0], [0, 1, 3], [2, 2, 0], [1, 1, 2], [0, 3, 1], [1, 2, 1], [3, 0, 1]])
-    verified = np.eye(3)[[0, 2, 1, 1, 0, 1, 0]]
-    found = frequency_fit(counts.ravel() / 4, verified.ravel(), np.ones(21), np.arange(5) / 4)
-    assert found == approx([0.2, 0.125, 0.5, 0.75, 1])
+    counts = [[3, 1, 0], [0, 1, 3], [2, 2, 0], [1, 1, 2], [0, 3, 1], [1, 2, 1], [3, 0, 1]]
+    forecast = verif.Categories(np.array([[0, 1, 3], *counts]) / 4)
+    found = verif.calibrate(
+        forecast, [2, 0, 2, 1, 1, 0, 1, 0], method="relabelling", categories="terciles"
+    )
+    frequencies = np.array([1 / 5, 1 / 8, 3 / 4])  # After 0, 1 and 3 members, in the other seven.
+    assert found.values[:, 0].values == approx(frequencies / frequencies.sum())
 
 
 def test_too_few_times_are_refused():

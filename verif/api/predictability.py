@@ -34,10 +34,9 @@ def rmop(
     clock = "start" if "start" in layout.coords else "time"
     if clock not in layout.coords or layout.coords[clock].dtype.kind != "M":
         raise OptionError("RMOP needs the dates on which the forecasts started.")
-    [counts] = verification.each_case(
-        next(iter(verification.pairs.forecasts)), [count_with_mean], ["categories"]
-    )
-    weights = verification.supply.fields.get("weights")
+    name = next(iter(verification.pairs.forecasts))
+    [field] = verification.each_case(name, [count_with_mean], ["categories"])
+    counts, weights = field.take(whole(layout.shape)), verification.supply.fields.get("weights")
     arrays = np.broadcast_arrays(
         counts,
         1.0 if weights is None else weights.take(whole(layout.shape)),

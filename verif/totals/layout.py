@@ -12,10 +12,12 @@ import xarray as xr
 from verif.kinds.forecast import Array
 from verif.kinds.shortcuts import coords_of, indexes_of
 from verif.pair.pairs import Pairs
+from verif.totals.storage import is_lazy
 
 Window = tuple[slice, ...]
 """A box of cases: a start and a stop along each dimension."""
 
+FEW_CASES = 2**21
 SPATIAL = {"lat", "lon", "station", "x", "y", "level", "place", "point", "cell", "site", "region"}
 
 
@@ -31,7 +33,9 @@ class Layout:
     """The time-like dimensions, in the forecast's own order."""
     own_order: tuple[Hashable, ...]
     """All the dimensions, in that order."""
-    rows: xr.Variable | None = None
+    rows: xr.Variable | None
+    chunks: tuple[tuple[int, ...], ...] | None
+    """The forecast's, if it is lazy and has too many cases for a few numbers each to be held."""
 
     @classmethod
     def of(cls, pairs: Pairs) -> Self:
@@ -50,20 +54,28 @@ class Layout:
             strides = dict(zip(values.dims, values.data.strides, strict=True))
             dims = tuple(sorted(dims, key=lambda dim: -abs(strides[dim])))
         dims = dims or ("case",)
+        shape = tuple([sizes.get(dim, 1) for dim in dims])
+        many = is_lazy(values.data) and math.prod(shape) > FEW_CASES
         return cls(
             dims,
-            tuple(sizes.get(dim, 1) for dim in dims),
+            shape,
             coords,
             indexes_of(forecast.values),
             time_dims,
             forecast.case_dims or dims,
             pairs.rows,
+            tuple(values.chunksizes[dim] for dim in dims) if many else None,
         )
 
     @property
     def place_dims(self) -> tuple[Hashable, ...]:
         """The dimensions that tell one place from another."""
         return tuple(dim for dim in self.dims if dim not in self.time_dims)
+
+    @property
+    def place_axes(self) -> tuple[int, ...]:
+        """Their positions."""
+        return tuple(map(self.dims.index, self.place_dims))
 
     @property
     def matched(self) -> Array:

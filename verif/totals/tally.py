@@ -25,7 +25,7 @@ class Room(NamedTuple):
 
     rows: int
     """Past this, the precision is lowered."""
-    for_every_case: bool
+    for_every_case: bool = False
     """Whether it could as well have a row for each case, and so may repeat its keys."""
 
 

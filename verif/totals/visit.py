@@ -24,15 +24,15 @@ class Job:
 
     setting: Setting
     fields: Mapping[Hashable, Field]
-    ledgers: tuple[Ledger, ...]
-    common: bool
+    ledgers: tuple[Ledger, ...] = ()
+    common: bool = False
     """Whether rivals are scored only on the cases that all have."""
-    referred: bool
+    referred: bool = False
     """Whether the reference is in use, and so must have the case too."""
-    observed_only: bool
+    observed_only: bool = True
     """Whether a case needs an observation to count, as it does for any score."""
-    audited: bool
-    place_axes: tuple[int, ...]
+    audited: bool = False
+    place_axes: tuple[int, ...] = ()
 
     def run(self, windows: Iterable[Window], chunks: Mapping[Hashable, Field]) -> Totals:
         """The totals of some windows."""

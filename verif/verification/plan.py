@@ -10,12 +10,11 @@ import numpy as np
 
 from verif.errors import OptionError, PairingError
 from verif.kinds import Forecast
-from verif.kinds.forecast import Array
 from verif.pair import Pairs
 from verif.scores import Score
 from verif.scores.declaration import of_reference
-from verif.totals.cases import references, view_of
-from verif.totals.cases.block import Setting
+from verif.totals.cases import setting_for, view_of
+from verif.totals.fields import Field
 from verif.totals.layout import Layout
 from verif.totals.question import CLIMATES, Question
 from verif.totals.sums import Means
@@ -139,9 +138,7 @@ class Verification:
             raise choice.unsuited(choice.look_up(["brier"])[0], forecasts, question)
         return tasks
 
-    def find(
-        self, *requests: Request, audited: bool = True, observed_only: bool = True
-    ) -> list[Findings]:
+    def find(self, *requests: Request, audited: bool = True) -> list[Findings]:
         """Answer all the requests with one pass over the data."""
         orders = [self.order(request) for request in requests]
         tasks = [task for order in orders for task in (*order.scores, *order.diagrams)]
@@ -150,41 +147,24 @@ class Verification:
         orders = [
             self._settled(*each, question, referred) for each in zip(orders, requests, strict=True)
         ]
-        forecasts = self.pairs.forecasts
-        setting = Setting(
-            question,
-            {name: view_of(forecast) for name, forecast in forecasts.items()},
-            references(self.options.anomalies),
-            {name: forecast.without_cases() for name, forecast in forecasts.items()},
-        )
-        place_axes = tuple(map(self.layout.dims.index, self.layout.place_dims))
         job = Job(
-            setting,
+            setting_for(question, self.pairs.forecasts, self.options.anomalies),
             self.supply.fields,
-            (),
-            self.options.common,
-            referred,
-            observed_only,
-            audited,
-            place_axes,
+            common=self.options.common,
+            referred=referred,
+            audited=audited,
+            place_axes=self.layout.place_axes,
         )
         return Passes(self.pairs, self.layout, self.options, job).run(orders)
 
     def each_case(
         self, name: str, statistics: Sequence[Statistic], needs: Sequence[str] = ()
-    ) -> Array:
-        """One forecast's statistics, as (statistic, cases...), with or without an observation."""
-        alone = self.changed(
-            replace(self.options, reference=None), {name: self.pairs.forecasts[name]}
-        )
-        alone.question = replace(self.question, rival=False)
-        scores = [
-            Score(str(position), np.asarray, (Forecast,), Means((statistic,)), frozenset(needs))
-            for position, statistic in enumerate(statistics)
-        ]
-        request = Request(self.layout.dims, scores, intervals=False, comparisons=False)
-        [findings] = alone.find(request, audited=False, observed_only=False)
-        return np.array([found[0] for found in findings.estimates.values()])
+    ) -> list[Field]:
+        """One forecast's statistics for every case that it has, with or without an observation."""
+        tasks = [Task(name, Score("", np.asarray, (), Means(()), frozenset(needs)), None)]
+        question = self._narrowed(tasks)
+        self.supply.provide(question, tasks, referred=False, by_lead=False)
+        return self.supply.each_case(name, statistics, question)
 
     @cached_property
     def widened(self) -> Verification:

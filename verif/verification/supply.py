@@ -2,15 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import xarray as xr
 
 from verif.errors import OptionError
+from verif.kinds import Ensemble
 from verif.kinds.forecast import Array
 from verif.pair import Pairs
-from verif.totals.climate.base_period import in_base_period
+from verif.scores.errors import observation
+from verif.totals.cases import Cases, setting_for
+from verif.totals.casewise import as_variable, each_case
 from verif.totals.climate.climatology import Climatology, Fact
 from verif.totals.climate.persistence import next_forecast, persistence
 from verif.totals.climate.record import Record
@@ -18,11 +21,13 @@ from verif.totals.fields import Field, Gathered, OnCases
 from verif.totals.layout import Layout, whole, windows
 from verif.totals.local import strata
 from verif.totals.question import Question
-from verif.totals.storage import Stored, floating
+from verif.totals.storage import Stored, float_type
+from verif.totals.total import Statistic
+from verif.totals.visit import Job
 from verif.totals.weights import case_weights
-from verif.verification.anomalies import own_edges
 from verif.verification.choice import Task
 from verif.verification.options import Options
+from verif.verification.own_edges import own_edges
 
 MOMENTS = ("mean", "variance", "size", "crps", "all_years_mean")
 ENOUGH_FOR_EDGES = 200  # The false gain in RPSS is then under 0.005.
@@ -60,7 +65,7 @@ class Supply:
     @cached_property
     def climatology(self) -> Climatology:
         """That of the base period."""
-        return Climatology(self.record, base=in_base_period(self.record, self.options.base_period))
+        return Climatology.of(self.record, self.options.base_period)
 
     @cached_property
     def centre(self) -> float:
@@ -108,6 +113,25 @@ class Supply:
             if "next" in task.score.needs and ("next", task.forecast) not in self.fields:
                 first = self.pairs.forecasts[task.forecast].values.variable.isel(member=0)
                 self.fields["next", task.forecast] = next_forecast(first, self.layout)
+
+    def each_case(
+        self, name: str, statistics: Sequence[Statistic], question: Question | None = None
+    ) -> list[Field]:
+        """One forecast's statistics for every case that it has, from the fields made so far."""
+        forecast = self.pairs.forecasts[name]
+        unused = {
+            (other, part)
+            for other, rival in self.pairs.forecasts.items()
+            for part in rival.parts
+            if other != name
+        }
+        job = Job(
+            setting_for(question or Question(), {name: forecast}, self.options.anomalies),
+            {k: field for k, field in self.fields.items() if k not in unused and k != "weights"},
+            observed_only=False,
+        )
+        members = forecast.values.sizes["member"] if isinstance(forecast, Ensemble) else 1
+        return each_case(job, statistics, self.layout, members)
 
     def climates_differ(self, question: Question) -> tuple[bool, bool]:
         """Whether the means differ between places or seasons, and whether any base rate does."""
@@ -172,31 +196,36 @@ class Supply:
 
     def _sample(self, by_lead: bool) -> Climatology:
         """The observations of the cases that are scored, apart for each lead that is."""
-        layout, everything = self.layout, whole(self.layout.shape)
-        has = [np.asarray(self._has_case(name)) for name in self.pairs.forecasts]
-        scored = np.any(has, axis=0)
-        if self.options.common:
-            timed = tuple(layout.dims.index(dim) for dim in layout.time_dims if dim != "lead")
-            scored &= np.all([mask | ~mask.any(timed, keepdims=True) for mask in has], axis=0)
-        observed = floating(np.asarray(self.fields["observed"].take(everything)))
-        values = xr.Variable(layout.dims, np.where(scored, observed, np.nan))
-        record = Record.stacked(values, layout, self.pairs.quantities)
+        layout, dtype = self.layout, float_type(self.pairs.observed.dtype)
+        found = [self.each_case(name, [_presence, observation]) for name in self.pairs.forecasts]
+        values = reduce(
+            xr.Variable.fillna, [as_variable(observed, layout, dtype) for _, observed in found]
+        )
+        timed = [dim for dim in layout.time_dims if dim != "lead"]
+        for presence, _ in found if self.options.common and len(found) > 1 else ():
+            has = as_variable(presence, layout).notnull()
+            values = values.where(has | ~has.any(timed).compute())
+        record = Record.stacked(values, layout, self.pairs.quantities).settled()
         return Climatology(record.apart(layout, "lead") if by_lead else record, "all")
-
-    def _has_case(self, name: str) -> Array:
-        finite = np.isfinite(self.fields[name, "values"].take(whole(self.layout.shape)))
-        return np.asarray(finite.any(-1)) if finite.ndim > len(self.layout.dims) else finite
 
     def _add_positions(self, name: str, climatology: Climatology) -> None:
         layout = self.layout
         self.fields["position"] = described(climatology, ["position"], layout)["position"]
-        central = self.pairs.forecasts[name].central.variable
-        cases = Record.stacked(central.set_dims(layout.sizes), layout)
+        [central] = self.each_case(name, [_stored_mean])
+        cases = Record.stacked(as_variable(central, layout), layout).settled()
         if cases.place_dims != climatology.record.place_dims:
             raise OptionError("LEPS needs an observation for each of the forecast's places.")
         rows = climatology.record.rows.set_dims(cases.rows.sizes).values.ravel().clip(0)
-        table = climatology.describe(rows, ["position"], np.asarray(cases.values))["position"]
+        table = climatology.describe(rows, ["position"], cases.values)["position"]
         self.fields["position", name] = cases.on_cases(table, layout)
+
+
+def _presence(case: Cases) -> Array:
+    return case.presence
+
+
+def _stored_mean(case: Cases) -> Array:
+    return case.stored_mean
 
 
 def described(climatology: Climatology, facts: Sequence[Fact], layout: Layout) -> dict[Fact, Field]:

@@ -1,5 +1,7 @@
 """What a statistic sees: a window of cases as flat arrays, each made when it is first asked for."""
 
+from collections.abc import Mapping
+
 from verif import kinds
 from verif.totals.cases.base import Cases, EventCases
 from verif.totals.cases.baselines import (
@@ -9,12 +11,13 @@ from verif.totals.cases.baselines import (
     SampleCases,
     TrendCases,
 )
-from verif.totals.cases.block import Block
+from verif.totals.cases.block import Block, Setting
 from verif.totals.cases.distribution import DistributionCases
 from verif.totals.cases.ensemble import EnsembleCases, WeightedEnsembleCases
 from verif.totals.cases.point import PointCases
 from verif.totals.cases.probabilities import CategoryCases, ProbabilityCases
 from verif.totals.cases.quantiles import QuantileCases
+from verif.totals.question import Question
 
 __all__ = [
     "Block",
@@ -24,7 +27,7 @@ __all__ = [
     "EnsembleCases",
     "EventCases",
     "QuantileCases",
-    "references",
+    "setting_for",
     "view_of",
 ]
 
@@ -45,11 +48,19 @@ def view_of(forecast: kinds.Forecast) -> type[Cases]:
     return next(view for kind, view in _BY_KIND.items() if isinstance(forecast, kind))
 
 
-def references(anomalies: bool) -> dict[str, type[Cases]]:
-    """The class that reads each reference."""
-    return {
+def setting_for(
+    question: Question, forecasts: Mapping[str, kinds.Forecast], anomalies: bool
+) -> Setting:
+    """How to read these forecasts, and each reference."""
+    references: dict[str, type[Cases]] = {
         "climatology": AnomalyClimateCases if anomalies else ClimateCases,
         "sample": SampleCases,
         "persistence": PersistenceCases,
         "trend": TrendCases,
     }
+    return Setting(
+        question,
+        {name: view_of(forecast) for name, forecast in forecasts.items()},
+        references,
+        {name: forecast.without_cases() for name, forecast in forecasts.items()},
+    )

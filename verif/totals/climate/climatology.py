@@ -4,11 +4,13 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 
 from verif.kinds import Event
 from verif.kinds.forecast import Array
+from verif.totals.climate.base_period import in_base_period
 from verif.totals.climate.pools import Pooling, Pools
 from verif.totals.climate.record import Record
 from verif.totals.climate.samples import CUT_FACTS, FACTS
@@ -33,8 +35,13 @@ class Climatology:
     base: Array | None = None
     """Whether each row is in the base period."""
 
+    @classmethod
+    def of(cls, record: Record, base_period: str | Sequence[Any] | None) -> Self:
+        """By time of year, from the years of a base period."""
+        return cls(record, base=in_base_period(record, base_period))
+
     def describe(
-        self, targets: Array, facts: Collection[Fact], queries: Array | None = None
+        self, targets: Array, facts: Collection[Fact], queries: Stored | None = None
     ) -> dict[Fact, Stored]:
         """Each fact as (target, places...), for some rows of the record.
 
@@ -75,7 +82,7 @@ class _Batch:
     targets: Array
     facts: list[Fact]
     tables: Tables
-    queries: Array | None
+    queries: Stored | None
 
     def fill(self, tile: Window) -> None:
         values = self.climatology.record.values[(_sliced(self.rows), *tile)]
