@@ -1,5 +1,8 @@
 """Tables as hubs, hydrologists and spreadsheets lay them out, and what CF attributes declare."""
 
+import pickle
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +11,9 @@ import xarray as xr
 import verif
 from verif.errors import ReadError
 from verif.pair import match
-from verif.read import blocks
+from verif.read import blocks, missing
+from verif.read.files import open_file
+from verif.read.formats import _stores
 
 DAYS = pd.date_range("2020-01-01", periods=40)
 HOURS = pd.date_range("2020-01-01", periods=40 * 24, freq="h")
@@ -150,6 +155,33 @@ def test_values_outside_a_valid_range_are_missing(
     array.to_netcdf(tmp_path / "o.nc", encoding={"t": encoding})
     observed = match(array, tmp_path / "o.nc").observed.compute()
     assert (observed.min().item(), observed.max().item()) == pytest.approx(kept)
+
+
+@pytest.mark.parametrize("block", [80, 8000])
+def test_blocks_play_no_part_in_whether_a_range_is_stale(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(blocks, "LAZY_BYTES", 0)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
+    monkeypatch.setattr(missing, "_BOX_VALUES", 50)
+    values = xr.DataArray(np.arange(960.0), {"time": HOURS}, name="t")
+    for high, n, line in [(500, 960, "is stale"), (955, 956, "outside its valid range")]:
+        values.assign_attrs(valid_max=high).to_netcdf(tmp_path / f"{high}.nc")
+        result = verif.verify(tmp_path / f"{high}.nc", values, scores="mae")
+        assert result.n["mae"] == n
+        assert line in str(result.audit)
+
+
+@pytest.mark.parametrize("form", ["nc", "zarr"])
+@pytest.mark.parametrize("encoding", [PACKED, {"_FillValue": -5.0}, {"missing_value": 7.0}])
+def test_large_variables_are_decoded_as_xarray_does(tmp_path, monkeypatch, form, encoding):
+    monkeypatch.setattr(_stores, "LARGE", 10)
+    path = tmp_path / f"f.{form}"
+    data = xr.Dataset({"t": ("time", np.where(Y > 18, np.nan, Y))}, {"time": DAYS})
+    save = data.to_netcdf if form == "nc" else partial(data.to_zarr, consolidated=False)
+    save(path, encoding={"t": encoding})
+    found = pickle.loads(pickle.dumps(open_file(path)[1]["t"].variable))
+    with xr.open_dataset(path, **({"consolidated": False} if form == "zarr" else {})) as expected:
+        xr.testing.assert_identical(found[3:], expected["t"].variable[3:])
+    assert found.isnull().any()
 
 
 def test_quality_flags_are_not_the_observations():

@@ -29,8 +29,8 @@ class ReadingOptions:
         _option(
             "ROLE=NAMES",
             "What columns, variables or dimensions are: observed, point, member, probability, "
-            "category, quantile, value, forecaster, start, lead, time, end, station, lat, lon, "
-            "area or quantity. Repeatable.",
+            "category, quantile, sd, value, forecaster, start, lead, time, end, station, lat, "
+            "lon, area or quantity. Repeatable.",
             "--as",
         ),
     ] = None

@@ -1,8 +1,11 @@
 """Checks on a command's paths, made before any work."""
 
 import os
+import re
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from verif.errors import OutputError, ReadError
@@ -16,10 +19,31 @@ def sorted_out(forecasts: list[str], observed: list[str]) -> tuple[list[str], li
         return Path(text).parent, family(Path(text)), Path(text).suffix
 
     families = set(map(kin, observed))
-    strays = [text for text in forecasts if kin(text) in families and text not in observed]
+    following = {text for first in observed for text in _following(first, forecasts[0])}
+    strays = [
+        text
+        for text in forecasts
+        if (kin(text) in families or text in following) and text not in observed
+    ]
     if len(strays) == len(forecasts):
         return forecasts, observed
     return [text for text in forecasts if text not in strays], observed + strays
+
+
+def _following(first: str, forecast: str) -> list[str]:
+    """The files typed straight after one, if they are in its folder and unlike the forecast.
+
+    Such are a file for each station. Typer does not keep the order of arguments and options.
+    """
+    typed = sys.argv[sys.argv.index(first) + 1 :] if first in sys.argv else []
+
+    def mark(text: str) -> tuple[Path, str, str]:
+        own = Path(text)
+        apart = Path(first).parent != Path(forecast).parent
+        return own.parent, own.suffix, "" if apart else re.split(r"[-_.]", own.name)[0]
+
+    found = list(takewhile(lambda text: mark(text) == mark(first), typed))
+    return [] if forecast in found else found
 
 
 def inputs_of(forecasts: Sequence[str], others: Sequence[str | Path | None]) -> list[Path]:

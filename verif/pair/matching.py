@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
+import xarray as xr
 
 from verif.audit import Audit
 from verif.errors import ReadError, unknown
@@ -33,7 +34,10 @@ def match(forecast: Any, observed: Any = None, **options: Unpack[Matching]) -> P
     if plain and (pairs := already_paired(forecast, observed)):
         return pairs
     reading = _reading(options, alone=observed is None)
-    archives, observations = _read(forecast, observed, options, reading)
+    if observed is None:
+        archives, observations = _read_together(forecast, reading)
+    else:
+        archives, observations = _read_apart(forecast, observed, options, reading)
     matched = _paired(*prepared(archives, observations, options, reading.audit), reading)
     read = [archive[0] for archive in (*archives.values(), observations) if archive]
     matched = _selected(matched, read, options, reading.audit)
@@ -68,25 +72,40 @@ def _reading(options: Matching, alone: bool) -> Reading:
     return replace(reading, keep=keep, alone=alone)
 
 
-def _read(
-    forecast: Any, observed: Any, options: Matching, reading: Reading
-) -> tuple[dict[str, Archive], Archive]:
+def _read_together(forecast: Any, reading: Reading) -> tuple[dict[str, Archive], Archive]:
+    """Forecasts, and those of their files' observations that have times of their own."""
     archives = read_forecasts(forecast, reading)
     first = next(iter(archives.values()))[0]
-    if observed is None:
-        reading.roles.check()
-        if all(archive[0].observed is None for archive in archives.values()):
-            raise ReadError(
-                f"{first.source} has no observations that verif can recognise. Give their file "
-                "with --obs PATH, or name them with --as observed=NAME."
-            )
-        if first.observed is None or set(first.observed.dims) <= set(first.case_dims):
-            return archives, []
-        # Observations on times of their own, though in the same file.
-        return archives, [replace(first, forecasts={})]
+    reading.roles.check()
+    if all(archive[0].observed is None for archive in archives.values()):
+        raise ReadError(
+            f"{first.source} has no observations that verif can recognise. Give their file "
+            "with --obs PATH, or name them with --as observed=NAME."
+        )
+    if first.observed is None or set(first.observed.dims) <= set(first.case_dims):
+        return archives, []
+    return archives, [replace(first, forecasts={})]
+
+
+def _read_apart(
+    forecast: Any, observed: Any, options: Matching, reading: Reading
+) -> tuple[dict[str, Archive], Archive]:
+    """Each side helps to read the other, so the observations are read when first needed."""
     roles = reading.roles.of_observations(Roles.parse(options.get("obs_roles")))
-    own = replace(reading, roles=roles, observations=True, variable=options.get("obs_variable"))
-    observations = read_archive(observed, replace(own, like=first.first))
+    own = replace(
+        reading, roles=roles, observations=True, variable=options.get("obs_variable"), inputs=[]
+    )
+    observations: Archive = []
+
+    def observed_stations(like: xr.DataArray) -> set[str]:
+        if not observations:
+            beside = replace(own, like=like, other_stations=lambda _: cases.stations(like))
+            observations.extend(read_archive(observed, beside))
+        return cases.stations(observations[0].first)
+
+    archives = read_forecasts(forecast, replace(reading, other_stations=observed_stations))
+    observed_stations(next(iter(archives.values()))[0].first)
+    reading.inputs += own.inputs
     roles.check()
     reading.roles.check()
     return archives, observations
@@ -127,7 +146,10 @@ def _covered(matched: Matched, audit: Audit) -> Matched:
     side, rows = matched.cases, matched.rows
     assert rows is not None
     lacking = (rows < 0) if side.flat else (rows < 0) & side["time"].notnull()
-    audit.dropped(select.count(side, lacking), "cases at times that the observations do not cover")
+    time, held = side["time"], matched.observed["time"].variable
+    gaps = lacking & (time >= held.min()) & (time <= held.max())
+    audit.dropped(select.count(side, lacking & ~gaps), "cases before or after all observations")
+    audit.dropped(select.count(side, gaps), "cases in gaps of their place's observations")
     if not side.flat or not lacking.any():
         return matched
     at = np.flatnonzero(rows >= 0)

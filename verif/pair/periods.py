@@ -181,7 +181,13 @@ def _over_periods(
     shorter = own < asked.max() / (UNEVEN if in_months else 1)
     if shorter.all() or (shorter.any() and not held.overlap()):
         record = in_windows(dated, wanted, in_months, how)
-        audit.converted(f"the observations to their {how} over each forecast's period")
+        edges = clock.from_ticks(
+            np.array([wanted.begin[0], wanted.end[0]]), clock.calendar_of(dated["time"])
+        )
+        example = " to ".join(map(clock.written, edges))
+        audit.converted(
+            f"the observations to their {how} over each forecast's period, such as {example}"
+        )
         return record, wanted.among(Spans.of(record), ends=True)
     rows = wanted.among(held, ends=True)
     if dated is not record and how != "sum" and (rows < 0).all():

@@ -151,7 +151,8 @@ def _observed(sides: list[Contents]) -> xr.DataArray | None:
                 one, two = (array.isel(at, missing_dims="ignore") for array in (observed, other))
                 raise PairingError(
                     f"{source} and {other_source} give different observations, {one.item():g} and "
-                    f"{two.item():g}, for {cases.described(one)}. Name those to use with --obs."
+                    f"{two.item():g}, for {cases.described(one)}. Name those to use with --obs "
+                    "or, if each file is of one station, give them all as one glob, in quotes."
                 )
         observed = (
             observed.copy(False, observed.variable.fillna(other.variable).data)

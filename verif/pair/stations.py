@@ -10,14 +10,10 @@ import pandas as pd
 from verif.audit import Audit
 from verif.errors import OptionError, PairingError, ReadError
 from verif.kinds.forecast import Array
-from verif.read import cells
+from verif.read import cases, cells
 from verif.read.contents import Contents
 from verif.read.files import naming, open_file
 from verif.read.names import listed, usual_role
-
-
-def _ids(side: Contents) -> set[str]:
-    return set(pd.unique(side["station"].to_numpy().ravel()))
 
 
 def _by_station(side: Contents, name: str, look_up: Any, dtype: type) -> Contents:
@@ -35,7 +31,7 @@ def renamed(side: Contents, ids: Mapping[str, str]) -> Contents:
 
 def spelt_like(side: Contents, model: Contents, audit: Audit) -> Contents:
     """A spreadsheet turns 070093 into 70093. Ids that differ only so, or by case, are one."""
-    own, wanted = _ids(side), _ids(model)
+    own, wanted = cases.stations(side.first), cases.stations(model.first)
     loose = {one.lstrip("0").lower(): one for one in sorted(wanted - own)}
     keys = {one: one.lstrip("0").lower() for one in sorted(own - wanted)}
     ids = {one: loose[key] for one, key in keys.items() if key in loose}
@@ -59,7 +55,7 @@ def with_crosswalk(sides: list[Contents], crosswalk: Any, audit: Audit) -> list[
 
     def crossed(side: Contents) -> Contents:
         if (own := _column_of(side, columns)) is not wanted:
-            ids = _one_to_one(own, wanted, _ids(side))
+            ids = _one_to_one(own, wanted, cases.stations(side.first))
             side = renamed(side, ids)
             audit.converted(f"{len(ids):,} station ids of {side.source}, by the crosswalk")
         for role in positions.keys() - set(side.first.coords):
@@ -81,7 +77,7 @@ def _table_of(crosswalk: Any) -> pd.DataFrame:
 
 
 def _column_of(side: Contents, columns: list[Array]) -> Array:
-    ids = _ids(side)
+    ids = cases.stations(side.first)
     best = max(columns, key=lambda column: len(ids.intersection(column)))
     if ids.isdisjoint(best):
         raise PairingError(

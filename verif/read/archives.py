@@ -15,12 +15,13 @@ import xarray as xr
 from verif.errors import OptionError
 from verif.kinds import Forecast
 from verif.kinds.forecast import labelled
-from verif.read import blocks, filenames, layout
+from verif.read import blocks, filenames, from_names, layout, missing
 from verif.read.contents import INNER_DIMS, Contents, Reading
 from verif.read.coordinates import coordinate_roles, evident_role, standardised
 from verif.read.filenames import Origin
 from verif.read.files import naming, open_file
 from verif.read.pieces import OverlapError, joined
+from verif.read.station_files import File, as_one_archive, at_known_stations
 from verif.read.table import from_table
 from verif.read.variables import from_dataset
 
@@ -76,11 +77,14 @@ def read_archive(given: Any, reading: Reading, name: str = "observations") -> Ar
             return [_in_memory(given, source, reading)]
     patterns = given if isinstance(given, list | tuple) else [given]
     paths = list(dict.fromkeys(path for one in patterns for path in filenames.expand(one)))
-    return joined([read_file(origin, reading) for origin in filenames.origins(paths)])
+    return as_one_archive(_read_files(paths, reading), reading)
 
 
-def read_file(origin: Origin, reading: Reading) -> Contents:
-    """What one file holds."""
+def _read_files(paths: Sequence[Path], reading: Reading) -> list[File]:
+    return [File(one.path, _read_file(one, reading)) for one in filenames.origins(paths)]
+
+
+def _read_file(origin: Origin, reading: Reading) -> Contents:
     path = origin.path
     reading.inputs.append(str(path))
     with naming(path):
@@ -91,7 +95,7 @@ def read_file(origin: Origin, reading: Reading) -> Contents:
             contents = from_table(data, str(path), reading)
         else:
             contents = _from_open_dataset(data, origin, reading)
-        contents = layout.with_name(contents, origin, reading)
+        contents = from_names.labelled(contents, origin, reading)
         return replace(layout.with_leads(contents), from_file=True)
 
 
@@ -130,7 +134,7 @@ def _in_memory(given: Any, source: str, reading: Reading) -> Contents:
         given = given.copy()
         given.encoding = {}
         contents = from_dataset(
-            given, source, reading, partial(blocks.without, codes=reading.missing)
+            given, source, reading, partial(missing.without_declared, codes=reading.missing)
         )
     contents = layout.without_undated(contents, reading)
     return layout.with_leads(contents)
@@ -147,19 +151,20 @@ def _of_kind(forecast: Forecast, source: str, reading: Reading) -> Contents:
     changed.parts = {
         name: data[f"{name} "].rename(part.name) for name, part in forecast.parts.items()
     }
-    changed.parts["values"] = blocks.without(changed.values, reading.missing)
+    changed.parts["values"] = missing.without_declared(changed.values, reading.missing)
     return Contents(source, {"": changed})
 
 
 def _rivals(paths: Sequence[Path], reading: Reading) -> dict[str, Archive]:
     """Files as one archive; failing that, as one for each family of names, or for each file."""
-    pieces = {origin.path: read_file(origin, reading) for origin in filenames.origins(paths)}
-    families: dict[tuple[Path, str, str], list[Path]] = {}
-    for path in paths:
-        families.setdefault((path.parent, filenames.family(path), path.suffix), []).append(path)
-    for groups in ([list(paths)], list(families.values())):
+    files = at_known_stations(_read_files(paths, reading), reading)
+    families: dict[tuple[Path, str, str], list[File]] = {}
+    for file in files:
+        key = file.path.parent, filenames.family(file.path), file.path.suffix
+        families.setdefault(key, []).append(file)
+    for groups in ([files], list(families.values())):
         try:
-            archives = [joined([pieces[path] for path in group]) for group in groups]
+            archives = [joined([file.contents for file in group]) for group in groups]
         except OverlapError:
             continue
         if len(groups) < len(paths):
@@ -167,14 +172,15 @@ def _rivals(paths: Sequence[Path], reading: Reading) -> dict[str, Archive]:
                 f"that {len(paths)} files are pieces of {len(groups)} archive"
                 + "s" * (len(groups) > 1)
             )
-        return dict(zip(_names_of(groups), archives, strict=True))
+        names = _names_of([[file.path for file in group] for group in groups])
+        return dict(zip(names, archives, strict=True))
     names = _names_of([[path] for path in paths])
-    return {name: [piece] for name, piece in zip(names, pieces.values(), strict=True)}
+    return {name: [file.contents] for name, file in zip(names, files, strict=True)}
 
 
 def _name_of(paths: Sequence[Path]) -> str:
     if len(paths) == 1:
-        return paths[0].stem
+        return filenames.stem(paths[0])
     families = {filenames.family(path) for path in paths}
     return (len(families) == 1 and families.pop()) or paths[0].resolve().parent.name or UNNAMED
 

@@ -1,7 +1,7 @@
 """A file's values: in memory if the archive is small, and otherwise read a block at a time."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from pathlib import Path
 from threading import Lock
@@ -14,7 +14,7 @@ import xarray as xr
 from verif.cluster import active_client
 from verif.errors import ReadError
 from verif.kinds.forecast import Array
-from verif.read import values
+from verif.read import missing
 from verif.read.contents import INNER_DIMS, Reading
 from verif.read.filenames import Origin
 from verif.read.files import naming
@@ -23,13 +23,15 @@ LAZY_BYTES = 2**26
 """The size from which one file's variable stays on disk."""
 LAZY_BYTES_OF_MANY = 2**22
 """The same for the variable of all the files of an archive together."""
-BLOCK_BYTES = 2**25
+BLOCK_BYTES = 2**24
+"""Twice this takes twice as long a byte to read: each block then needs fresh pages of memory."""
 MOST_BLOCK_BYTES = 2**28
 """Past this, the file's own chunks are split, at the price of reading each more than once."""
 MOST_VALUES = 10**13
 
 _ONE_AT_A_TIME = Lock()
 """HDF5 crashes if one thread opens or closes a file while another reads. Zarr needs no lock."""
+_AUDITING = Lock()
 
 
 def held(array: xr.DataArray, origin: Origin, reading: Reading, close: Callable) -> xr.DataArray:
@@ -40,10 +42,10 @@ def held(array: xr.DataArray, origin: Origin, reading: Reading, close: Callable)
     if small and not active_client():
         return array.copy(False, _loaded(array, reading))
     if array.chunks:
-        return without(array, reading.missing)
+        return missing.without_declared(array, reading.missing)
     import dask.array
 
-    blocks = _Blocks(array, origin.path, reading.missing, close if origin.files > 1 else None)
+    blocks = _Blocks(array, origin.path, reading, close if origin.files > 1 else None)
     shape = block_shape(array, BLOCK_BYTES // origin.members)
     data = dask.array.from_array(
         blocks,
@@ -57,19 +59,11 @@ def held(array: xr.DataArray, origin: Origin, reading: Reading, close: Callable)
 
 
 def _loaded(array: xr.DataArray, reading: Reading) -> Array:
-    found, outside = values.within(array.to_numpy(), values.valid_range(array))
-    if outside is None:
-        reading.audit.assumed(f"that the valid range of {array.name}, which many break, is stale")
-    elif outside:
+    array = array.compute()
+    found, outside = missing.within(array.data, missing.trusted_range(array, reading.audit))
+    if outside:
         reading.audit.converted(f"{outside:,} of {array.name} outside its valid range to missing")
-    return values.cleaned(found, array.name, reading)
-
-
-def without(array: xr.DataArray, codes: Sequence[float]) -> xr.DataArray:
-    """An array with NaN for the codes given, and as lazy as it was."""
-    if not len(codes):
-        return array
-    return array.where(~array.isin(np.array(codes, np.result_type(array.dtype, np.float32))))
+    return missing.cleaned(found, array.name, reading)
 
 
 def block_shape(array: xr.DataArray, budget: int) -> dict[Hashable, int]:
@@ -96,17 +90,24 @@ class _Blocks:
     """What dask reads from. One of many files is closed after each block, to free its buffers."""
 
     def __init__(
-        self, array: xr.DataArray, path: Path, codes: Sequence[float], close: Callable | None
+        self, array: xr.DataArray, path: Path, reading: Reading, close: Callable | None
     ) -> None:
-        self.variable, self.path, self.codes, self.close = array.variable, path, codes, close
+        self.variable, self.name, self.path, self.close = array.variable, array.name, path, close
         self.shape, self.ndim = array.shape, array.ndim
         self.dtype = np.result_type(array.dtype, np.float32)
-        self.limits = values.valid_range(array)
+        self.codes, self.audit = reading.missing, reading.audit
+        self.limits = missing.trusted_range(array, reading.audit)
 
     def __getitem__(self, key: Any) -> Array:
         with naming(self.path), nullcontext() if self.path.is_dir() else _ONE_AT_A_TIME:
             block = self.variable[key].to_numpy()
             if self.close:
                 self.close()
-        block = values.within(block.astype(self.dtype, copy=False), self.limits)[0]
-        return values.without_codes(block, self.codes)[0]
+        block, outside = missing.within(block.astype(self.dtype, copy=False), self.limits)
+        block, codes = missing.without_codes(block, self.codes)
+        # There are no counts, since a block may be read twice.
+        found = [f"the values of {self.name} outside its valid range"] * bool(outside)
+        for what in found + [f"the code {code:g} in {self.name}" for code in codes]:
+            with _AUDITING:
+                self.audit.converted(f"{what} to missing")
+        return block

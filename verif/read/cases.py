@@ -33,13 +33,26 @@ def numbered(columns: Iterable[Any], size: int) -> Array:
         codes, distinct = pd.factorize(column)
         if count * (len(distinct) + 1) > 2**62:
             numbers, count = pd.factorize(numbers)[0], size
-        numbers = numbers * (len(distinct) + 1) + codes + 1
+        numbers *= len(distinct) + 1
+        numbers += codes
+        numbers += 1
         count *= len(distinct) + 1
-    return pd.factorize(numbers)[0]
+    return np.arange(size) if _plainly_differ(numbers, count) else pd.factorize(numbers)[0]
+
+
+def _plainly_differ(numbers: Array, count: int) -> bool:
+    """Whether numbers below ``count`` all differ, where a tally shows it for less than hashing."""
+    if not len(numbers) <= count <= 16 * len(numbers):
+        return False
+    seen = np.zeros(count, bool)
+    seen[numbers] = True
+    return np.count_nonzero(seen) == len(numbers)
 
 
 def firsts(numbers: Array) -> Array:
     """The first row with each number that ``numbered`` gave."""
+    if not len(numbers) or numbers[-1] == len(numbers) - 1:
+        return numbers
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
 
 
@@ -74,6 +87,13 @@ def keys(names: Iterable[Hashable], quantities: Sequence[str] = ()) -> list[str]
     names = set(names)
     times = [name for name in ("start", "lead", "time", "end") if name in names]
     return times + place_keys(names, quantities)
+
+
+def stations(array: xr.DataArray) -> set[str]:
+    """The ids of an array's stations, if it has any."""
+    if "station" not in array.coords:
+        return set()
+    return set(pd.unique(array["station"].to_numpy().ravel()))
 
 
 def described(case: xr.DataArray | xr.Dataset, quantities: Sequence[str] = ()) -> str:

@@ -176,6 +176,12 @@ def cadence(times: Any) -> tuple[int, str] | None:
     return int(lengths[counts.argmax()]), "seconds"
 
 
+def steps_by_months(times: Any) -> bool:
+    """Whether a series has one value a month, or fewer."""
+    step = cadence(times)
+    return step is not None and step[1] == "months"
+
+
 def written(time: Any) -> str:
     """One time for a message, without a time of day that says nothing."""
     return str(time).replace("T", " ")[:19].removesuffix(":00").removesuffix(" 00:00")

@@ -1,6 +1,6 @@
 """What a file was found to hold, and what the user said about how to read it."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -18,6 +18,10 @@ TIME_COORDS = ("start", "lead", "time", "end")
 DATE_ORDERS = ("day-first", "month-first")
 
 
+def _no_stations(_: xr.DataArray) -> Collection[str]:
+    return ()
+
+
 @dataclass
 class Reading:
     """How to read one side: the forecasts or the observations."""
@@ -30,6 +34,8 @@ class Reading:
     keep: Sequence[str] = ()
     like: xr.DataArray | None = None
     """The forecast, which helps to choose among several observed variables."""
+    other_stations: Callable[[xr.DataArray], Collection[str]] = _no_stations
+    """Given an array of this side, the other side's station ids. It may have to read them."""
     alone: bool = True
     """Whether the observations must come from the forecasts' own files."""
     audit: Audit = field(default_factory=Audit)

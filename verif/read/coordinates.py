@@ -1,7 +1,7 @@
 """A Dataset's dimensions and coordinates under the names that have a meaning."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,24 @@ def evident_role(name: Hashable, attrs: dict[Any, Any]) -> str | None:
             return "time"
     known = _IRI.get(str(name)) or usual_role(name)
     return known if known in COORDINATES and plain(name) not in ("sample", "id") else None
+
+
+def bounds_of(variables: Mapping[Any, xr.Variable]) -> set[Any]:
+    """The names that variables give for the bounds of their cells."""
+    return {v.attrs.get("bounds") or v.encoding.get("bounds") for v in variables.values()} - {None}
+
+
+def label_names(data: xr.Dataset) -> list[Any]:
+    """The variables that say when or where the others are, though they are not coordinates."""
+    bounds, roles = bounds_of(data.variables), ("start", "time", "lead", "station", "lat", "lon")
+    return [n for n, v in data.items() if n in bounds or evident_role(n, v.attrs) in roles]
+
+
+def unattached(data: xr.Dataset) -> set[Any]:
+    """The coordinates that lie on no variable: bounds, and those of variables left out."""
+    shapes = [set(data.variables[name].dims) for name in data.data_vars]
+    coords = data.coords.variables
+    return {n for n, c in coords.items() if not any(set(c.dims) <= dims for dims in shapes)}
 
 
 def coordinate_roles(data: xr.Dataset, stated: dict[Any, str], reading: Reading) -> dict[str, Any]:
@@ -98,7 +116,7 @@ def standardised(data: xr.Dataset, roles: dict[str, Any], reading: Reading) -> x
     stacked = [dim for dim in data.dims if isinstance(data.indexes.get(dim), pd.MultiIndex)]
     data = data.reset_index(stacked) if stacked else data
     data = data.assign_coords(_decoded(data, roles, reading))
-    data = data.drop_vars([name for name, v in data.coords.items() if _is_bounds(data, name, v)])
+    data = data.drop_vars(unattached(data))
     renames = {name: role for role, name in roles.items() if name != role}
     asked = [name for name in renames if name in reading.keep and name not in data.coords]
     data = data.assign_coords({name: data[name].variable for name in asked})
@@ -116,10 +134,6 @@ def standardised(data: xr.Dataset, roles: dict[str, Any], reading: Reading) -> x
         data = data.rename({old: f"\0{new}" for old, new in renames.items()})
         data = data.rename({f"\0{new}": new for new in renames.values()})
     return _on_axes(data)
-
-
-def _is_bounds(data: xr.Dataset, name: Hashable, variable: xr.DataArray) -> bool:
-    return not any(set(variable.dims) <= set(v.dims) for v in data.data_vars.values())
 
 
 def _decoded(data: xr.Dataset, roles: dict[str, Any], reading: Reading) -> dict[Any, xr.Variable]:
@@ -148,10 +162,22 @@ def _decoded(data: xr.Dataset, roles: dict[str, Any], reading: Reading) -> dict[
         ids = cells.text(pd.Series(ids.ravel())).reshape(ids.shape)
         changed[roles["station"]] = xr.Variable(variables["station"].dims, ids)
     if "time" not in roles and "start" not in roles and "year" in data.indexes:
-        times, ends = _times(data["year"].variable, "year", reading)
-        if ends is not None:
-            changed |= {"time": xr.Variable("year", times), "end": xr.Variable("year", ends)}
+        changed |= _of_years(data, reading)
     return changed
+
+
+def _of_years(data: xr.Dataset, reading: Reading) -> dict[str, xr.Variable]:
+    """The periods of a dimension of years: whole ones, or any seasons that go with them."""
+    parts = [data["year"]]
+    if _times(parts[0].variable, "year", reading)[1] is None:
+        return {}
+    if "season" in data.coords and dates.are_seasons(pd.Series(data["season"].data.ravel())):
+        parts = list(xr.broadcast(*parts, data["season"]))
+    edges: Any = dates.from_columns(
+        [pd.Series(p.data.ravel(), name=p.name) for p in parts], reading
+    )
+    time, end = (xr.Variable(parts[0].dims, edge.reshape(parts[0].shape)) for edge in edges)
+    return {"time": time, "end": end}
 
 
 def _times(variable: xr.Variable, name: Hashable, reading: Reading) -> tuple[Any, Any]:
@@ -177,13 +203,12 @@ def _times(variable: xr.Variable, name: Hashable, reading: Reading) -> tuple[Any
     if values.dtype.kind == "m" or (values.dtype.kind in "fiub" and not dates.are_dates(values)):
         return values, None
     try:
-        times, span = dates.from_column(pd.Series(values.ravel(), name=name), reading)
+        times, ends = dates.from_columns([pd.Series(values.ravel(), name=name)], reading)
     except ReadError:
         if values.dtype.kind in "fiu":
             return values, None
         raise
-    times = times.reshape(values.shape)
-    return times, span and clock.shifted(times, 1, span)
+    return times.reshape(values.shape), None if ends is None else ends.reshape(values.shape)
 
 
 def _period(bounds: Any) -> tuple[Any, Any]:

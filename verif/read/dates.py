@@ -10,14 +10,13 @@ from verif.errors import ReadError
 from verif.kinds.forecast import Array
 from verif.read import cells, clock
 from verif.read.contents import DATE_ORDERS, Reading
-from verif.read.names import plain
+from verif.read.names import MONTH_NAMES, listed, plain
 
 LAST_SHORT_YEAR = 2040
 """Two-digit years are read as the latest that is not after this one."""
 DAY_OF_YEAR = ("doy", "dayofyear", "yday", "jday", "julianday")
 _END_OF_DAY = r"[ T]24:00"
 _YEAR_LAST = r"^(\d\d?)([./-]) ?(\d\d?)[./-] ?(\d{4}|\d\d)\b(.*)$"
-_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
 SHORT_MONTH = r"[A-Za-z]{3}-\d\d"
 """As spreadsheets write a month: Jan-01."""
 _WHOLE_MONTH = (
@@ -39,10 +38,10 @@ _REWRITES = {
 
 
 class Dates(NamedTuple):
-    """Times, and the unit that each names the whole of, if it is a month or a year."""
+    """Times, and their ends if each names a whole month, season or year."""
 
     times: Array
-    span: str | None = None
+    ends: Array | None = None
 
 
 def are_dates(values: Array) -> bool:
@@ -62,24 +61,32 @@ def are_bare(columns: list[pd.Series]) -> bool:
     return not cells.distinct(columns[0])[1].str.contains(r":|\d{9}|\d[T_ ]\d\dZ?$|\d{5}\.").any()
 
 
-def from_column(column: pd.Series, reading: Reading) -> Dates:
-    """The dates in one column."""
+def are_seasons(column: pd.Series) -> bool:
+    """Whether a column holds seasons such as JJA or Jun-Aug."""
+    texts = cells.distinct(column)[1]
+    return len(texts) > 0 and all(_season(text) for text in texts)
+
+
+def _from_column(column: pd.Series, reading: Reading) -> tuple[Array, str | None]:
+    """The dates in one column, and the unit that each names the whole of, if any."""
     if column.dtype.kind == "M":
-        return Dates(pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("M8[s]"))
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("M8[s]"), None
     if column.dtype == object and clock.is_time(column.to_numpy()):
-        return Dates(column.to_numpy())
+        return column.to_numpy(), None
     texts = cells.distinct(column)[1]
     texts = texts[~texts.str.lower().isin(cells.NO_VALUE)]
     times = cells.converted(column, lambda texts: _parsed(texts, column, reading), "a date")
     if texts.str.fullmatch(r"\d{4}").all():
-        return Dates(times, "years")
-    return Dates(times, "months" if texts.str.fullmatch(_WHOLE_MONTH).all() else None)
+        return times, "years"
+    return times, "months" if texts.str.fullmatch(_WHOLE_MONTH).all() else None
 
 
 def from_columns(columns: list[pd.Series], reading: Reading) -> Dates:
     """The dates in a year, a month, a day and so on, or in a date and a time of day."""
     first, *rest = columns
-    times, span = from_column(first, reading)
+    times, span = _from_column(first, reading)
+    if rest and span == "years" and are_seasons(rest[0]):
+        return _in_seasons(times, rest[0], reading)
     if rest and span == "years" and plain(rest[0].name) in DAY_OF_YEAR:
         times, span = _on_day(times, rest.pop(0), "year"), None
     if rest and span == "years":
@@ -89,7 +96,35 @@ def from_columns(columns: list[pd.Series], reading: Reading) -> Dates:
         times, span = _on_day(times, rest.pop(0), "month"), None
     for column, unit in zip(rest, ("hours", "minutes"), strict=False):
         times = clock.shifted(times, cells.converted(column, _hours, "a time of day"), unit)
-    return Dates(times, span)
+    return Dates(times, clock.shifted(times, 1, span) if span else None)
+
+
+def _in_seasons(years: Array, column: pd.Series, reading: Reading) -> Dates:
+    """As in NOAA's tables, a season that crosses New Year has the year of its middle."""
+    codes, texts = cells.distinct(column)
+    first, length = np.array([_season(text) for text in texts], float).T
+    if (crossing := first + length > 12).any():
+        reading.audit.assumed(
+            f"that the year of {listed(texts[crossing])} is that of its middle month: "
+            "DJF 2001 begins in December 2000"
+        )
+    first -= 12 * (first + length // 2 >= 12)
+    edges = (np.append(months, np.nan)[codes] for months in (first, first + length))
+    return Dates(*(clock.shifted(years, months, "months") for months in edges))
+
+
+def _season(text: str) -> tuple[int, int] | None:
+    """A season's first month, from 0, and its length. Two initials may fit twice, as MA does.
+
+    >>> _season("djf"), _season("Jun-Sept"), _season("MAR")
+    ((11, 3), (5, 4), None)
+    """
+    ends = re.fullmatch(r"([a-z]{3})[a-z]* ?[-/\u2013] ?([a-z]{3})[a-z]*", text.lower())
+    if ends and ends[1] in MONTH_NAMES and ends[2] in MONTH_NAMES:
+        first, last = map(MONTH_NAMES.index, ends.groups())
+        return first, (last - first) % 12 + 1
+    first = "".join(month[0] for month in MONTH_NAMES * 2).find(text.lower())
+    return (first, len(text)) if first >= 0 and 3 <= len(text) <= 12 else None
 
 
 def _on_day(firsts: Array, day: pd.Series, span: str) -> Array:
@@ -154,7 +189,7 @@ def _order(parts: pd.DataFrame, texts: pd.Series, column: pd.Series) -> str:
 
 
 def _month_numbers(texts: pd.Series) -> Array:
-    known = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+    known = {name: number for number, name in enumerate(MONTH_NAMES, 1)}
     known |= {f"{number:{width}}": number for number in range(1, 13) for width in ("", "02")}
     words = texts.str.lower().str.replace(r"[.,]0*$|(?:^([a-z]{3})[a-z]+)", r"\1", regex=True)
     return np.array([known.get(word, np.nan) for word in words], float)
@@ -167,4 +202,7 @@ def _hours(texts: pd.Series) -> Array:
             return np.nan
         return sum(int(part or 0) / 60**k for k, part in enumerate(found.groups()))
 
+    # Beside 1230, 30 is half past midnight.
+    if texts.str.fullmatch(r"\d{3,4}").any():
+        texts = texts.str.zfill(4)
     return np.array([hours(text) for text in texts], float)

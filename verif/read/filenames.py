@@ -1,4 +1,4 @@
-"""Paths, globs and NAME=PATH, and what a file's name says of its start or member."""
+"""Paths, globs and NAME=PATH, and what a file's name says of its contents."""
 
 import glob
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from verif.errors import ReadError
+from verif.read import packing
 
 MOST_FILES = 200_000
 _DATE = re.compile(
@@ -19,6 +20,10 @@ _DATE = re.compile(
 )
 _MEMBER = re.compile(
     r"(?<![a-z])(?:member|mem|ensemble|ens|number|reali[sz]ation|gep|[mer])[-_]?(\d{1,3})(?!\d)",
+    re.IGNORECASE,
+)
+_LEAD = re.compile(
+    r"(?<![a-z])(lead(?:time)?|fhr?|f(?=\d{3})|step|day)[-_]?(\d{1,3})(?:(h|d)[a-z]*)?(?![a-z\d])",
     re.IGNORECASE,
 )
 _OUTLOOK = re.compile(r"_[^_]+_lead\d+$")
@@ -34,6 +39,8 @@ class Origin:
     date: np.datetime64 | None = None
     """The one date in its name, as precise as it is written."""
     member: int | None = None
+    lead: tuple[int, str | None] | None = None
+    """A number, and its unit if the name shows it."""
     files: int = 1
     members: int = 1
     """How many members the archive's files share among them."""
@@ -79,7 +86,7 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def origins(paths: Sequence[Path]) -> list[Origin]:
-    """Each file, with the date and the member that its name, or else its folder's, gives."""
+    """Each file, with the date, member and lead that its name, or else its folder's, gives."""
     dates = [_date(path.stem) for path in paths]
     members = [_member(path.stem) for path in paths]
     if len({path.parent for path in paths}) > 1:
@@ -93,18 +100,25 @@ def origins(paths: Sequence[Path]) -> list[Origin]:
         members = [None] * len(paths)
     counts = len(set(members)), len(set(dates))
     return [
-        Origin(path, date, member, len(paths), *counts)
+        Origin(path, date, member, _lead(path, date is not None), len(paths), *counts)
         for path, date, member in zip(paths, dates, members, strict=True)
     ]
 
 
 def family(path: Path) -> str:
-    """A file's stem without its date, its member, and an outlook's season and lead.
+    """A file's stem without its date, member and lead, and an outlook's season.
 
     >>> family(Path("gefs_20200101_m03.nc"))
     'gefs'
     """
-    return _MEMBER.sub("", _DATE.sub("", _OUTLOOK.sub("", path.stem))).strip("-_. ")
+    name = _OUTLOOK.sub("", stem(path))
+    name = _LEAD.sub("", name) if _lead(path, _date(name) is not None) else name
+    return _MEMBER.sub("", _DATE.sub("", name)).strip("-_. ")
+
+
+def stem(path: Path) -> str:
+    """A file's name without the suffixes of its format and its compression."""
+    return packing.bare(path).stem
 
 
 def _date(text: str) -> np.datetime64 | None:
@@ -122,3 +136,11 @@ def _date(text: str) -> np.datetime64 | None:
 def _member(text: str) -> int | None:
     found = _MEMBER.findall(text)
     return int(found[-1]) if found else None
+
+
+def _lead(path: Path, dated: bool) -> tuple[int, str | None] | None:
+    """Without a date beside it, a name such as f024 or day3 may only number the files."""
+    found = _LEAD.search(stem(path).lower())
+    if found is None or not (dated or found[1].startswith(("lead", "fh"))):
+        return None
+    return int(found[2]), {"f": "hours", "h": "hours", "d": "days"}.get(found[3] or found[1][0])

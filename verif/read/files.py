@@ -9,6 +9,7 @@ import xarray as xr
 
 from verif import registry
 from verif.errors import ReadError, VerifError
+from verif.read import packing
 
 HEAD_BYTES = 8192
 
@@ -16,12 +17,7 @@ HEAD_BYTES = 8192
 def open_file(path: Path) -> tuple[str, xr.Dataset | pd.DataFrame]:
     """The name of a file's format, and what its reader makes of it."""
     with naming(path):
-        head = b""
-        if path.is_file():
-            with path.open("rb") as file:
-                head = file.read(HEAD_BYTES)
-        if not head.strip() and not path.is_dir():
-            raise ReadError("the file is empty, or is not an ordinary file.")
+        head = b"" if path.is_dir() else _head(path)
         readers = registry.offers("readers")
         # Plugins come last on the shelf and first here, and any text may be a table.
         names = sorted(readers.items, key=lambda n: (readers.items[n].general, n == "csv"))
@@ -34,6 +30,18 @@ def open_file(path: Path) -> tuple[str, xr.Dataset | pd.DataFrame]:
         if head.startswith((b"\xff\xfe", b"\xfe\xff")):
             advice = "It seems to be text in UTF-16: save it as 'CSV UTF-8'."
         raise ReadError(" ".join(["no reader knows this format.", advice, *readers.failures]))
+
+
+def _head(path: Path) -> bytes:
+    head = b""
+    if path.is_file():
+        with packing.unpacked(path) as file:
+            head = file.read(HEAD_BYTES)
+    if not head.strip():
+        raise ReadError("the file is empty, or is not an ordinary file.")
+    if path.suffix in packing.SUFFIXES and b"\0" in head:
+        raise ReadError("only UTF-8 text is read while it is compressed. Unpack it.")
+    return head
 
 
 @contextmanager

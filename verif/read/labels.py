@@ -9,9 +9,10 @@ import xarray as xr
 from verif.errors import ReadError
 from verif.kinds.forecast import Array
 from verif.read import cases, cells, clock, dates, leads
-from verif.read.columns import DATE_PARTS, Columns, is_long
+from verif.read.columns import is_long
 from verif.read.contents import INNER_DIMS, Reading
-from verif.read.names import PLAIN_TIMES, ROLES, STEPS, plain
+from verif.read.date_columns import DATE_PARTS
+from verif.read.names import PLAIN_TIMES, ROLES, STEPS, Columns, plain
 
 _LIMITS = {"lat": 90, "lon": 720, "area": 1e30, "lead": 1e10}
 
@@ -66,21 +67,36 @@ def _times(table: pd.DataFrame, columns: Columns, reading: Reading) -> dict[str,
         if role not in columns:
             continue
         parts = [table[name] for name in columns[role]]
+        _refuse_hours_alone(parts[0], role)
         if len(parts) == 1 and _counts(parts[0]):
             labels[role] = cases.along("case", cells.labels(parts[0]))
             continue
-        times, span = dates.from_columns(parts, reading)
+        times, ends = dates.from_columns(parts, reading)
         if role == "time" and "start" not in columns and (undated := pd.isna(times)).any():
             raise ReadError(
                 f"{cells.where(table, undated.argmax())} has no date. Add it, or remove the row."
             )
         labels[role] = cases.along("case", times)
-        if span and role == "time":
-            labels["end"] = cases.along("case", clock.shifted(times, 1, span))
+        if ends is not None and role == "time":
+            labels["end"] = cases.along("case", ends)
     if "end" in columns and "time" in labels and _are_last_days(table, columns["end"], labels):
         reading.audit.assumed(f"that each period includes the day in {columns['end'][0]}")
         labels["end"] = cases.along("case", clock.shifted(labels["end"].data, 1, "days"))
     return labels
+
+
+def _refuse_hours_alone(column: pd.Series, role: str) -> None:
+    if not cells.is_numeric(column):
+        return
+    texts = cells.distinct(column)[1]
+    if (
+        texts.str.fullmatch(r"0|([01]?\d|2[0-4])00").all()
+        and texts.isin(("0600", "600", "1200")).any()
+    ):
+        raise ReadError(
+            f"the column {column.name!r} holds times of day, such as {texts.iloc[-1]}, but none "
+            f"is known to hold their dates. Name both, as in --as {role}=DATE,{column.name}."
+        )
 
 
 def _are_last_days(table: pd.DataFrame, names: list[Any], labels: dict[str, xr.Variable]) -> bool:

@@ -9,52 +9,6 @@ import xarray as xr
 from verif.errors import DataError
 from verif.read import cases, clock, leads
 from verif.read.contents import Contents, Reading
-from verif.read.filenames import Origin
-
-_SOON = 62 * clock.DAY
-"""A date in a file's name is its start only if its first valid time follows within this."""
-
-
-def with_name(contents: Contents, origin: Origin, reading: Reading) -> Contents:
-    """Add the start, or the time, and the member that only the file's name gives."""
-    has_member = "member" in contents or "member" in contents.first.dims
-    if origin.member is not None and not has_member and not reading.observations:
-        reading.audit.assumed("that the files' names give their members")
-        contents = contents.labelled(member=xr.Variable((), origin.member))
-    if origin.date is None or "start" in contents:
-        return contents
-    date = np.array(origin.date, "M8[s]")
-    span = {"Y": "years", "M": "months"}.get(np.datetime_data(origin.date.dtype)[0])
-    if "time" not in contents and "lead" not in contents:
-        if origin.dates == 1:
-            return contents
-        reading.audit.assumed("that the date in each file's name is its valid time")
-        ends = {"end": xr.Variable((), clock.shifted(date, 1, span))} if span else {}
-        return contents.labelled(time=xr.Variable((), date), **ends)
-    if reading.observations or ("time" in contents and not _starts(origin, span, contents)):
-        return contents
-    reading.audit.assumed("that the date in each file's name is its start")
-    calendar = clock.calendar_of(contents["time"]) if "time" in contents else clock.REAL
-    month = clock.from_months(clock.months(date), calendar)
-    return contents.labelled(
-        start=xr.Variable((), clock.shifted(month, clock.into_month(date), "seconds"))
-    )
-
-
-def _starts(origin: Origin, span: str | None, contents: Contents) -> bool:
-    """A lone file may be named after its first valid time, which is then no start."""
-    time, alone = contents["time"], origin.dates == 1
-    if alone and contents.observed is not None:
-        return False
-    if not clock.is_time(time) or span == "years" or (span and not _is_monthly(time)):
-        return False
-    first = clock.real_dates(np.min(time.to_numpy(), keepdims=True))
-    return bool(int(alone) <= (clock.ticks(first) - clock.ticks(origin.date)).item() <= _SOON)
-
-
-def _is_monthly(time: xr.Variable) -> bool:
-    step = clock.cadence(time)
-    return step is not None and step[1] == "months"
 
 
 def in_whole_months(contents: Contents) -> bool:
@@ -71,7 +25,8 @@ def with_leads(contents: Contents) -> Contents:
         return contents
     if "lead" not in contents:
         monthly = in_whole_months(contents) or (
-            _is_monthly(contents["time"]) and contents["time"].size > contents["start"].size
+            clock.steps_by_months(contents["time"])
+            and contents["time"].size > contents["start"].size
         )
         until = contents["end" if "end" in contents and not monthly else "time"]
         contents = contents.labelled(lead=leads.between(contents["start"], until, monthly))

@@ -12,6 +12,9 @@ from verif.errors import OptionError, unknown
 Settings = str | Sequence[str] | Mapping[str, Any]
 """``NAME=VALUE``, several of those, or a dictionary."""
 
+Columns = dict[str, list[Any]]
+"""The columns of a table that have each role."""
+
 FORECAST_ROLES = ("point", "member", "probability", "category", "quantile")
 _SPELLINGS = {
     "observed": "obs observed observation observations observedvalue obsvalue truth truevalue "
@@ -23,6 +26,7 @@ _SPELLINGS = {
     "probability": "probability prob pop chance",
     "category": "category categories cat tercile",
     "quantile": "quantile quantiles quantilelevel percentile",
+    "sd": "sd std stdev stddev standarddeviation sigma spread",
     "value": "value values",
     "forecaster": "forecaster model modelid modelname method system configurationname",
     "start": "start init inittime initdate initialtime initialdate initialization initialisation "
@@ -37,7 +41,8 @@ _SPELLINGS = {
     "validfrom periodstart",
     "end": "end enddate endtime validto validuntil periodend",
     "station": "station stations stationid stationnumber stationcode stid stn site siteid location "
-    "locationid gauge gaugeid wmo wmoid id siteno uniqueid stationname sitename locationname",
+    "locationid gauge gaugeid wmo wmoid id siteno uniqueid stationname sitename locationname "
+    "city town",
     "lat": "lat latitude lats tlat navlat",
     "lon": "lon longitude long lons lng tlon tlong navlon",
     "area": "area cellarea tarea areacella areacello",
@@ -47,6 +52,7 @@ _SPELLINGS = {
 _ROLE_OF = {word: role for role, words in _SPELLINGS.items() for word in words.split()}
 _RANK = {word: rank for rank, word in enumerate(_ROLE_OF)}
 ROLES = tuple(_SPELLINGS)
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 PLAIN_TIMES = ("time", "date", "datetime", "dates", "t")
 """Names that, beside a lead, may be the start as well as the valid time."""
 STEPS = ("step", "predictiontimedelta")
@@ -70,9 +76,21 @@ def units_in(name: Hashable) -> str | None:
     return found[1].strip() if found else None
 
 
+def free(names: Iterable[Any], columns: Columns, role: str | None = None) -> list[Any]:
+    """The names that have no role yet, or those of them that usually have this one."""
+    taken = {name for own in columns.values() for name in own}
+    return [n for n in names if n not in taken and (role is None or usual_role(n) == role)]
+
+
 def usual_role(name: Hashable) -> str | None:
     """The role that a name has by convention."""
     return _ROLE_OF.get(plain(name))
+
+
+def words_in(name: Hashable) -> list[str]:
+    """The words of a name, in lower case and without its units."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", _BRACKETS.sub("", str(name)))
+    return [word.lower() for word in words]
 
 
 def mentions(name: Hashable, role: str) -> bool:
@@ -148,7 +166,7 @@ class Roles:
 
     def of_observations(self, own: "Roles") -> "Roles":
         """Those that can apply to a file of observations, under any given for it alone."""
-        foreign = (*FORECAST_ROLES, "forecaster", "start", "lead")
+        foreign = (*FORECAST_ROLES, "sd", "forecaster", "start", "lead")
         shared = {role: names for role, names in self.patterns.items() if role not in foreign}
         return Roles(shared | own.patterns, self.found, self.seen)
 

@@ -18,7 +18,7 @@ class Reader:
 
     description: str
     recognises: Callable[[Path, bytes], bool]
-    """Given the path and its first few kilobytes (none, for a folder): is it in this format?"""
+    """Given the path and its first few kilobytes, unpacked (none, for a folder): is it this?"""
     read: Callable[[Path], xr.Dataset | pd.DataFrame]
     general: bool = False
     """A container such as CSV, tried only when no more particular format claims the file."""

@@ -1,15 +1,13 @@
 """Tables whose rows or columns must be rearranged before each can have one role."""
 
-import re
 from typing import Any
 
 import pandas as pd
 
 from verif.errors import ReadError
-from verif.read import cells
-from verif.read.columns import Columns, in_month_order, tercile
+from verif.read import cells, headings
 from verif.read.contents import Reading
-from verif.read.names import listed, plain, units_in
+from verif.read.names import Columns, listed, plain, units_in
 
 _OUTPUT_TYPES = {"quantile": "quantile", "sample": "member", "median": "", "mean": "", "point": ""}
 """The hubs' kinds of row, by preference, and what the id of each is."""
@@ -43,7 +41,9 @@ def with_category_numbers(table: pd.DataFrame, columns: Columns) -> pd.DataFrame
     for name in columns.get("observed", []):
         if table[name].dtype.kind not in "fiub" and not cells.is_numeric(table[name]):
             words = cells.distinct(table[name])[1].tolist()
-            numbers = {word: tercile(word) for word in words if word.lower() not in cells.NO_VALUE}
+            numbers = {
+                word: headings.tercile(word) for word in words if word.lower() not in cells.NO_VALUE
+            }
             if numbers and None not in numbers.values():
                 table = table.copy(deep=False)
                 table[name] = pd.Series(cells.text(table[name])).map(numbers).to_numpy(float)
@@ -57,7 +57,7 @@ def melted(table: pd.DataFrame, columns: Columns, reading: Reading) -> tuple[Any
         return table, columns
     wide = columns[role]
     key, held = "lead" if role == "lead" else "station", "point"
-    monthly = role == "observed" and wide == in_month_order(wide)
+    monthly = role == "observed" and wide == headings.in_month_order(wide)
     if monthly:
         held = role
     elif role == "observed":
@@ -78,18 +78,6 @@ def melted(table: pd.DataFrame, columns: Columns, reading: Reading) -> tuple[Any
             for month, n in enumerate(wide, 1)
         ]
         return pd.concat(parts), labels | {"time": [*labels["time"], "month"], held: [name]}
-    label = _lead if role == "lead" else str
+    label = headings.lead if role == "lead" else str
     parts = [shared.assign(**{key: label(n), name: cells.numbers(table[n])}) for n in wide]
     return pd.concat(parts), labels | {key: [key], held: [name]}
-
-
-def _lead(heading: Any) -> str:
-    """The lead in a heading.
-
-    >>> _lead("Day 3"), _lead("lead_24h"), _lead("lead2")
-    ('3 day', '24 h', '2')
-    """
-    found = re.search(r"(hour|hr|day|week|month)?[ _+]?(\d+) ?([a-z]*)", str(heading).lower())
-    if found is None:
-        raise ReadError(f"the column {heading!r} needs its lead in its name, as in day3.")
-    return f"{int(found[2])} {found[1] or found[3]}".strip()

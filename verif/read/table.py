@@ -9,13 +9,14 @@ import pandas as pd
 import xarray as xr
 
 from verif.errors import DataError, ReadError
-from verif.kinds import Categories, Ensemble, Forecast, Point, Probability, Quantiles
+from verif.kinds import Categories, Distribution, Ensemble, Forecast, Point, Probability, Quantiles
 from verif.kinds.forecast import Array
-from verif.read import cases, cells, dates, reshape, values
-from verif.read.columns import Columns, column_roles, in_category_order, is_long, quantile_levels
+from verif.read import cases, cells, dates, missing, reshape, values
+from verif.read.columns import column_roles, is_long
 from verif.read.contents import Contents, Reading
+from verif.read.headings import ensembles, in_category_order, quantile_levels
 from verif.read.labels import row_labels
-from verif.read.names import FORECAST_ROLES, listed, units_in
+from verif.read.names import FORECAST_ROLES, Columns, listed, units_in
 
 KINDS: dict[str, Any] = {
     "point": Point,
@@ -23,6 +24,7 @@ KINDS: dict[str, Any] = {
     "probability": Probability,
     "category": Categories,
     "quantile": Quantiles,
+    "sd": Distribution,
 }
 
 
@@ -33,6 +35,8 @@ def from_table(table: pd.DataFrame, source: str, reading: Reading) -> Contents:
     meanings: dict[Any, str | None] = dict.fromkeys(table.columns)
     meanings |= {name: role for role, names in columns.items() for name in names}
     table, columns = reshape.melted(reshape.with_category_numbers(table, columns), columns, reading)
+    if "sd" in columns:
+        values.check_sds(columns.get("point", []), columns["sd"], reading)
     rows = _Rows(table, columns, reading)
     forecasts = dict(rows.forecasts())
     observed = rows.observed() if "observed" in columns else None
@@ -87,9 +91,9 @@ class _Rows:
         """Each case's observation, on which its rows must agree."""
         name = self.columns["observed"][0]
         found = self._numbers([name])[:, 0]
-        if self.reading.observations:
-            self._refuse_repeats(np.arange(len(found)), self.case)
         if not self.one_each:
+            if self.reading.observations:
+                self._refuse_repeats(np.arange(len(found)), self.case)
             known = np.flatnonzero(~np.isnan(found))
             rows = cases.positions(np.arange(len(self.firsts)), self.case[known])
             rows = np.append(known, -1)[rows]
@@ -101,19 +105,30 @@ class _Rows:
 
     def forecasts(self) -> Iterator[tuple[str, Forecast]]:
         """Each forecast in the table, by the name of its forecaster or its column."""
-        groups = [
-            (role, group)
-            for role in FORECAST_ROLES
-            if (names := self.columns.get(role))
-            for group in ([[n] for n in names] if role in ("point", "probability") else [names])
-        ]
-        for role, names in groups:
-            held = self.columns["value"] if role == self.long else names
-            found = self._numbers(held)
-            column = str(held[0]) if KINDS[role].dim is None else KINDS[role].__name__.lower()
+        groups = list(self._groups())
+        for role, label, names in groups:
+            found = self._numbers(names)
             for forecaster, rows in self._forecasters(found):
-                name = " ".join(filter(None, [forecaster, column if len(groups) > 1 else ""]))
-                yield name, self._forecast(role, held, found, rows)
+                name = " ".join(filter(None, [forecaster, label if len(groups) > 1 else ""]))
+                yield name, self._forecast(role, names, found, rows)
+
+    def _groups(self) -> Iterator[tuple[str, str, list[Any]]]:
+        """The role, the name and the columns of each forecast that a row holds."""
+        for role in FORECAST_ROLES:
+            if not (names := self.columns.get(role)):
+                continue
+            label = KINDS[role].__name__.lower()
+            if role == self.long:
+                yield role, label, self.columns["value"]
+            elif role == "point" and "sd" in self.columns:
+                for mean, sd in zip(names, self.columns["sd"], strict=True):
+                    yield "sd", str(mean), [mean, sd]
+            elif KINDS[role].dim is None:
+                yield from ((role, str(name), [name]) for name in names)
+            elif role == "member" and role not in self.reading.roles.patterns:
+                yield from ((role, stem or label, run) for stem, run in ensembles(names).items())
+            else:
+                yield role, label, names
 
     def _forecasters(self, found: Array) -> Iterator[tuple[str, Array]]:
         """The rows of each forecaster. Those that hold only an observation are nobody's."""
@@ -144,7 +159,10 @@ class _Rows:
             array = array.assign_coords(quantile=quantile_levels(labels))
         elif role == "member":
             array = array.assign_coords(member=labels)
-        forecast = values.as_fractions(kind(array), self.reading)
+        if role == "sd":
+            forecast = values.normal(*array.transpose("parameter", ...))
+        else:
+            forecast = values.as_fractions(kind(array), self.reading)
         values.check(
             forecast, lambda case: cells.where(self.table, rows[(self.case[rows] == case).argmax()])
         )
@@ -170,7 +188,7 @@ class _Rows:
         if len(self.firsts) * len(labels) > max(most, 10**7):
             raise ReadError(
                 f"the cases share too few of the {len(labels):,} values of {column.name!r} for "
-                "it to be their " + f"{role}. Name the right column with --as {role}=NAME."
+                f"it to be their {role}. Name the right column with --as {role}=NAME."
             )
         block = np.full((len(self.firsts), len(labels)), np.nan, found.dtype)
         block[case, slots] = found
@@ -181,7 +199,7 @@ class _Rows:
     def _numbers(self, names: list[Any]) -> Array:
         found = [cells.numbers(self.table[name]) for name in names]
         block = found[0][:, None] if len(found) == 1 else np.stack(found).T
-        return values.cleaned(block, listed(names, 3), self.reading)
+        return missing.cleaned(block, listed(names, 3), self.reading)
 
     def _array(self, block: Array, name: Any, dim: str | None = None) -> xr.DataArray:
         units = units_in(name)

@@ -1,95 +1,16 @@
-"""Missing-value codes, percentages, and values that cannot be what they are said to be."""
+"""Percentages, normal distributions, and values that cannot be what they are said to be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from verif.errors import DataError
-from verif.kinds import Categories, Forecast, Probability, Quantiles
-from verif.kinds.forecast import Array
+from verif.errors import DataError, ReadError
+from verif.kinds import Categories, Distribution, Forecast, Probability, Quantiles
 from verif.read import cases
 from verif.read.contents import Reading
-
-LOW_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -32767, -32768)
-HIGH_CODES = (999.9, 9999, 9999.9, 99999, 32767)
-HUGE = 1e19
-"""Beyond this lie the fill values of NetCDF, CMIP and GrADS, and no measurement."""
-_APART = 0.75
-"""A conventional code is taken for one only if no other value reaches this share of it."""
-_STALE_SHARE = 0.05
-_MOST_FLAGS = 10
-
-
-def without_codes(values: Array, declared: Sequence[float] = ()) -> tuple[Array, dict[float, int]]:
-    """Values with NaN for missing-value codes, and how often each code was found.
-
-    >>> without_codes(np.array([3.0, -999, 5]))
-    (array([ 3., nan,  5.]), {-999.0: 1})
-    >>> without_codes(np.array([-1200.0, -999, 5]))[1]
-    {}
-    """
-    if not values.size or values.dtype.kind not in "fi":
-        return values, {}
-    low, high = (float(extreme.reduce(values, axis=None)) for extreme in (np.fmin, np.fmax))
-    precision = np.result_type(values, np.float32)
-    coded = np.isin(values, np.array(declared, precision)) if len(declared) else np.False_
-    if max(-low, high) >= HUGE:
-        coded = coded | (np.abs(values) >= HUGE)
-    for sign, extreme, codes in ((-1, low, LOW_CODES), (1, high, HIGH_CODES)):
-        sizes = np.abs(np.array(codes, np.float32))
-        if coded.any() or np.float32(sign * extreme) in sizes:
-            coded = coded | _isolated(sign * np.where(coded, 0, values).astype(np.float32), sizes)
-    if not coded.any():
-        return values, {}
-    found, counts = np.unique(values[coded], return_counts=True)
-    cleaned = np.where(coded, np.nan, values.astype(precision, copy=False))
-    return cleaned, dict(zip(found.tolist(), counts.tolist(), strict=True))
-
-
-def _isolated(values: Array, codes: Array) -> Array:
-    largest = np.fmax.reduce(values, axis=None, where=~np.isin(values, codes), initial=0)
-    return np.isin(values, codes[codes * _APART > largest])
-
-
-def cleaned(values: Array, name: object, reading: Reading) -> Array:
-    """Values without their missing-value codes, which the audit lists."""
-    values, found = without_codes(values, reading.missing)
-    for code, count in found.items():
-        reading.audit.converted(f"{count:,} of the code {code:g} in {name} to missing")
-    return values
-
-
-def valid_range(array: xr.DataArray) -> tuple[float, float] | None:
-    """The limits of a variable's values, if it declares any (CF conventions, section 2.5.1)."""
-    attrs, stored = array.attrs, array.encoding
-    ends = np.ravel(attrs.get("valid_range", [attrs.get("valid_min"), attrs.get("valid_max")]))
-    given = [isinstance(end, int | float | np.number) for end in ends]
-    if len(ends) != 2 or not any(given):
-        return None
-    limits = np.where(given, ends, [-np.inf, np.inf]).astype(float)
-    # The limits of packed values are packed too, though some providers give them as floats.
-    packed = {"scale_factor", "add_offset"} & stored.keys()
-    if packed and isinstance(ends[given][0], int | np.integer):
-        wider = limits + np.array([-0.5, 0.5])
-        limits = np.sort(wider * stored.get("scale_factor", 1) + stored.get("add_offset", 0))
-    low, high = limits.tolist()
-    return (low, high) if low < high else None
-
-
-def within(values: Array, limits: tuple[float, float] | None) -> tuple[Array, int | None]:
-    """Values with NaN outside their valid range, and how many were; None if the range is stale.
-
-    A range outlives a change of units or to anomalies. Many different values then lie outside it.
-    """
-    if limits is None:
-        return values, 0
-    outside = (values < limits[0]) | (values > limits[1])
-    count = int(outside.sum())
-    if count > _STALE_SHARE * values.size and len(np.unique(values[outside])) > _MOST_FLAGS:
-        return values, None
-    return (np.where(outside, np.nan, values) if count else values), count
+from verif.read.names import listed
 
 
 def as_fractions(forecast: Forecast, reading: Reading, look: bool = True) -> Forecast:
@@ -114,10 +35,29 @@ def as_fractions(forecast: Forecast, reading: Reading, look: bool = True) -> For
     return forecast.with_parts(values=(values / 100).rename(values.name).assign_attrs(units="1"))
 
 
+def check_sds(means: list[Any], sds: list[Any], reading: Reading) -> None:
+    """Refuse standard deviations that do not go one to one with means."""
+    if len(means) != len(sds):
+        raise ReadError(
+            f"each standard deviation, {listed(sds)}, needs a mean of its own. Name the means in "
+            "the same order, with --as point=NAMES."
+        )
+    pairs = listed(f"{mean} and {sd}" for mean, sd in zip(means, sds, strict=True))
+    reading.audit.assumed(f"a normal distribution, with the mean and standard deviation {pairs}")
+
+
+def normal(mean: xr.DataArray, sd: xr.DataArray) -> Forecast:
+    """The forecast that a mean and a standard deviation make."""
+    forecast = Distribution("normal", loc=mean, scale=sd)
+    return forecast.with_parts(values=forecast.values.rename(mean.name))
+
+
 def check(forecast: Forecast, line: Callable[[int], str] | None = None) -> None:
-    """Refuse impossible probabilities and crossing quantiles, naming the first such case."""
+    """Refuse impossible probabilities, spreads and quantiles, naming the first such case."""
     values = forecast.values
-    if values.chunks or not isinstance(forecast, Probability | Categories | Quantiles):
+    if values.chunks or not isinstance(
+        forecast, Probability | Categories | Quantiles | Distribution
+    ):
         return
     held = values.transpose(*forecast.case_dims, ...).to_numpy()
     held = held if forecast.dim else held[..., None]
@@ -131,6 +71,9 @@ def check(forecast: Forecast, line: Callable[[int], str] | None = None) -> None:
             shown = ", ".join(f"{value:g}" for value in held[position][:25])
             raise DataError(f"{fault} at {place}: {shown}. {remedy}")
 
+    if isinstance(forecast, Distribution):
+        refuse(held[..., 1] < 0, "a standard deviation is negative", "Correct it.")
+        return
     if isinstance(forecast, Quantiles):
         crossing = held < np.fmax.accumulate(held, axis=-1) - 1e-6 * np.abs(held)
         refuse(crossing.any(-1), "the quantiles cross", "Each must be at least the one before.")

@@ -1,6 +1,6 @@
 """Formats that store a slice at a time: where each goes in a cube, and cubes side by side."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,8 +55,7 @@ def with_periods(
 def side_by_side(arrays: Mapping[str, xr.DataArray]) -> xr.Dataset:
     """One Dataset for arrays whose grids, leads or periods may differ.
 
-    An array that disagrees with the first has a number added to its coordinates' names, as in
-    ``lead_2``. Its attribute ``verif_suffix`` says what to take off again.
+    An array that disagrees with the first is ``suffixed``.
     """
     layouts: list[xr.Dataset] = []
     merged = {}
@@ -65,10 +64,14 @@ def side_by_side(arrays: Mapping[str, xr.DataArray]) -> xr.Dataset:
         number = next((i for i, seen in enumerate(layouts) if seen.equals(layout)), len(layouts))
         if number == len(layouts):
             layouts.append(layout)
-        suffix = f"_{number + 1}"
-        names: dict[Hashable, str] = {n: f"{n}{suffix}" for n in (*array.dims, *array.coords)}
-        merged[name] = array.rename(names).assign_attrs(verif_suffix=suffix) if number else array
+        merged[name] = suffixed(array.to_dataset(name=name), number + 1)[name] if number else array
     return xr.Dataset(merged)
+
+
+def suffixed(data: xr.Dataset, number: int) -> xr.Dataset:
+    """Coordinates with a number, as in ``lead_2``. ``verif_suffix`` says what to take off again."""
+    data = data.rename({name: f"{name}_{number}" for name in (*data.dims, *data.coords)})
+    return data.assign({n: v.assign_attrs(verif_suffix=f"_{number}") for n, v in data.items()})
 
 
 def distinct_names(keys: Sequence[tuple[str, ...]]) -> list[str]:

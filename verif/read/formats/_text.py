@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from verif.errors import ReadError
+from verif.read import packing
+from verif.read.names import MONTH_NAMES
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 BLANKS = frozenset({"", "*", "na", "n/a", "nan", "null"})
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 RESTORE = "Correct that line, or fetch the file again."
@@ -41,7 +42,7 @@ class Line(NamedTuple):
         year, month, day = (part.removesuffix(".0") for part in (year, month, day))
         name = month[:3].lower()
         try:
-            count = MONTHS.index(name) + 1 if name in MONTHS else int(month)
+            count = MONTH_NAMES.index(name) + 1 if name in MONTH_NAMES else int(month)
             if re.fullmatch(r"\d{4}", year):
                 return np.datetime64(f"{year}-{count:02}-{int(day):02}")
         except ValueError:
@@ -62,7 +63,9 @@ def lines_of(path: Path, content: bytes) -> list[Line]:
 
 def read_lines(path: Path) -> list[Line]:
     """A whole file's lines, unless it is empty or breaks off in the middle of a number."""
-    content = path.read_bytes()
+    packing.check_size(path)
+    with packing.unpacked(path) as file:
+        content = file.read()
     lines = lines_of(path, content)
     if not lines:
         raise ReadError(f"{path} is empty. Fetch the file again.")

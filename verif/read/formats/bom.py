@@ -9,7 +9,8 @@ import xarray as xr
 
 from verif.read.formats import _text
 from verif.read.formats._series import later, series, without_gaps
-from verif.read.formats._text import MONTHS, Line
+from verif.read.formats._text import Line
+from verif.read.names import MONTH_NAMES
 from verif.read.reader import Reader
 
 # The word that a header has for a quantity, the variable's name, its units and its products.
@@ -25,7 +26,7 @@ COLUMNS = {
     "station": "station.number",
     "period": "^period|^days",
     "value": "|".join(words for words, *_ in QUANTITIES),
-    **{month: f"^{month}[a-z]{{0,6}}$" for month in MONTHS},
+    **{month: f"^{month}[a-z]{{0,6}}$" for month in MONTH_NAMES},
 }
 
 
@@ -47,7 +48,7 @@ def read(path: Path) -> xr.Dataset:
     top = next((i for i, line in enumerate(lines) if _is_header(line)), 0)
     header, columns = lines[top], _columns(lines[top])
     rows = [Row(line, _cells(line, columns)) for line in lines[top + 1 :]]
-    wide, daily = set(MONTHS) <= set(columns), "day" in columns
+    wide, daily = set(MONTH_NAMES) <= set(columns), "day" in columns
     if not rows or not (wide or {"month", "value"} <= set(columns)):
         raise header.error("the Bureau's header, with rows of values under it, is needed")
     station = _station(rows)
@@ -118,7 +119,9 @@ def _monthly(name: str, rows: list[Row], wide: bool) -> xr.Dataset:
     entries = [
         (line, line.date(cells["year"], month), _value(line, cells[column], name))
         for line, cells in rows
-        for month, column in ([(m, m) for m in MONTHS] if wide else [(cells["month"], "value")])
+        for month, column in (
+            [(m, m) for m in MONTH_NAMES] if wide else [(cells["month"], "value")]
+        )
     ]
     lines, dates, values = zip(*entries, strict=True)
     months = np.array(dates).astype("M8[M]")

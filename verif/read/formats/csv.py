@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -10,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verif.errors import ReadError
+from verif.read import packing
 from verif.read.names import usual_role
 from verif.read.reader import Reader
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_BYTES = 4 * 2**30
 MOST_COLUMNS = 50_000
 _SAMPLE_CHARACTERS = 2**20
 _SAMPLE_LINES = 200
@@ -61,10 +62,9 @@ def read(path: Path) -> pd.DataFrame:
     """The table under the header, indexed by line. What is not plainly a number stays text."""
     import pyarrow as pa
 
-    if path.stat().st_size > MOST_BYTES:
-        raise ReadError(f"a table may have {MOST_BYTES >> 30} GB. Save it as NetCDF or Zarr.")
+    packing.check_size(path)
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with io.TextIOWrapper(packing.unpacked(path), "utf-8-sig") as file:
             layout = _layout(file.read(_SAMPLE_CHARACTERS), whole=not file.read(1))
     except UnicodeError as error:
         raise ReadError("the text is not UTF-8. Save it as 'CSV UTF-8'.") from error
@@ -147,8 +147,9 @@ def _table(path: Path, layout: _Layout, quick: bool) -> pd.DataFrame:
 
     source: Any = path
     if layout.delimiter == " ":
-        source = pa.BufferReader(re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", path.read_bytes()))
-        source = pa.BufferReader(re.sub(rb"[ \t]+", b" ", source.read()))
+        with packing.unpacked(path) as file:
+            trimmed = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", file.read())
+        source = pa.BufferReader(re.sub(rb"[ \t]+", b" ", trimmed))
     decimal, text = layout.decimal, pa.dictionary(pa.int32(), pa.string())
     types = {
         str(k): pa.float64() if quick and layout.holds_decimals(k, decimal or ".") else text
@@ -178,7 +179,10 @@ def _table(path: Path, layout: _Layout, quick: bool) -> pd.DataFrame:
         if "UTF8" in str(error):
             raise ReadError("the text is not UTF-8. Save it as 'CSV UTF-8'.") from error
         raise
+    # Arrow would keep what it has finished with, which is twice the size of the file.
+    pa.default_memory_pool().release_unused()
     table = read.to_pandas(self_destruct=True, split_blocks=True)
+    pa.default_memory_pool().release_unused()
     table.columns = [name or f"column {k + 1}" for k, name in enumerate(layout.names)]
     table.index = pd.RangeIndex(layout.header_line + 2, layout.header_line + 2 + len(table))
     table = _without_blanks(table.rename_axis("line"), layout.names)
@@ -210,7 +214,7 @@ def _without_blanks(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def _ragged(path: Path, text: str, width: int) -> ReadError:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with io.TextIOWrapper(packing.unpacked(path), "utf-8-sig", "replace") as file:
         line = next((n for n, line in enumerate(file, 1) if line.split() == text.split()), "?")
     return ReadError(
         f"line {line}, {text[:60]!r}, does not have the header's {width} cells. The file may be "

@@ -13,9 +13,6 @@ from verif.read.reader import Reader
 if TYPE_CHECKING:
     import xarray as xr
 
-UNDECODED: dict[str, Any] = {"decode_times": False, "decode_timedelta": False, "cache": False}
-"""Times are decoded later, since xarray refuses those of the IRI Data Library."""
-
 
 def recognises(path: Path, head: bytes) -> bool:
     """Any of NetCDF's signatures."""
@@ -26,8 +23,10 @@ def read(path: Path) -> xr.Dataset:
     """The file's variables, whose values are read only when they are needed."""
     import xarray as xr
 
+    from verif.read.formats._stores import open_store
+
     # Naming the engine by its class spares xarray from importing every installed one.
-    dataset = xr.open_dataset(path, engine=xr.backends.NetCDF4BackendEntrypoint, **UNDECODED)
+    dataset = open_store(path, engine=xr.backends.NetCDF4BackendEntrypoint)
     with path.open("rb") as file:
         classic = file.read(3) == b"CDF"
     if classic and path.stat().st_size < _least_size(path):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verif.read.formats.netcdf import UNDECODED
 from verif.read.reader import Reader
 
 if TYPE_CHECKING:
@@ -21,8 +20,9 @@ def read(path: Path) -> xr.Dataset:
     """The store's variables, whose values are read only when they are needed."""
     import xarray as xr
 
-    engine = xr.backends.ZarrBackendEntrypoint
-    return xr.open_dataset(path.resolve(), engine=engine, consolidated=False, **UNDECODED)
+    from verif.read.formats._stores import open_store
+
+    return open_store(path.resolve(), engine=xr.backends.ZarrBackendEntrypoint, consolidated=False)
 
 
 READER = Reader("Zarr, in the same layouts as NetCDF", recognises, read, general=True)

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from verif.read.formats._series import later, series
-from verif.read.formats._text import MONTHS, NUMBER, Line
+from verif.read.formats._text import NUMBER, Line
 from verif.read.formats.indices.rows import (
     SPANS,
     THREE_MONTHS,
@@ -22,6 +22,7 @@ from verif.read.formats.indices.rows import (
     stem,
     unlabelled_span,
 )
+from verif.read.names import MONTH_NAMES
 
 DATING = {"year", "yr", "month", "mon", "mo", "day", "seas", "season", "date", "week"}
 # Columns that make a table an archive of forecasts, which the general reader knows better.
@@ -71,9 +72,9 @@ FIRST_AND_LAST = Dating(f"{COMPACT_DAY} {COMPACT_DAY}", 2, _first_and_last)
 DAILY = Dating(f"{YEAR} {MONTH} {DAY}", 3, _day)
 DATINGS = (
     DAILY,
-    Dating(f"{YEAR} ({MONTH}|{'|'.join(MONTHS)})", 2, months),
+    Dating(f"{YEAR} ({MONTH}|{'|'.join(MONTH_NAMES)})", 2, months),
     Dating(f"({'|'.join(THREE_MONTHS)}) {YEAR}", 2, _season),
-    Dating(rf"\d\d({'|'.join(MONTHS)}){YEAR}", 1, _centred_week),
+    Dating(rf"\d\d({'|'.join(MONTH_NAMES)}){YEAR}", 1, _centred_week),
     ISO_MONTH,
     COMPACT_MONTH,
     FIRST_AND_LAST,

@@ -7,7 +7,8 @@ import numpy as np
 
 from verif.read.formats import _text
 from verif.read.formats._series import later
-from verif.read.formats._text import MONTHS, NUMBER, Line
+from verif.read.formats._text import NUMBER, Line
+from verif.read.names import MONTH_NAMES
 
 Period = tuple[np.datetime64, np.datetime64]
 
@@ -15,7 +16,7 @@ INITIALS = "djfmamjjasondj"
 TWO_MONTHS = tuple(INITIALS[i : i + 2] for i in range(12))
 THREE_MONTHS = tuple(INITIALS[i : i + 3] for i in range(12))
 # The months that each kind of column covers, counted from the month in whose place it stands.
-SPANS = {MONTHS: (0, 1), TWO_MONTHS: (-1, 1), THREE_MONTHS: (-1, 2)}
+SPANS = {MONTH_NAMES: (0, 1), TWO_MONTHS: (-1, 1), THREE_MONTHS: (-1, 2)}
 YEAR = r"(?:1[5-9]|2[01])\d\d"
 
 
@@ -63,4 +64,4 @@ def unlabelled_span(lines: list[Line]) -> tuple[int, int]:
     prose = " ".join(line.text for line in lines[:2] + lines[-12:])
     if re.search(r"\bONI\b", prose):
         return SPANS[THREE_MONTHS]
-    return SPANS[TWO_MONTHS if re.search(r"\bMEI\b", prose) else MONTHS]
+    return SPANS[TWO_MONTHS if re.search(r"\bMEI\b", prose) else MONTH_NAMES]
