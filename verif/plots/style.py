@@ -29,7 +29,7 @@ COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #332288 #56b4e9 #882255 #9999
 MARKERS, DASHES = "os^DvPX<>p", ("-", "--", ":", "-.")
 INK, GUIDE, FAINT = "#222222", "#6b7280", "#d6d7d9"
 
-WIDTH, LEFT, RIGHT = 4.0, 0.62, 0.12
+WIDTH, LEFT, RIGHT, LABEL_DROP = 4.0, 0.62, 0.12, 0.27
 """Inches."""
 TITLE_LETTERS, LEGEND_LETTERS = 46, 54
 
@@ -72,7 +72,10 @@ class Sheet(Figure):
     def place(self, left: float, bottom: float, width: float, height: float) -> Axes:
         """New axes, measured in inches."""
         across, up = self.get_size_inches()
-        return self.add_axes((left / across, bottom / up, width / across, height / up))
+        ax = self.add_axes((left / across, bottom / up, width / across, height / up))
+        # A label at a fixed place spares measuring every tick's twice more.
+        ax.xaxis.set_label_coords(0.5, -LABEL_DROP / height)
+        return ax
 
     def _bounds(self) -> Bbox:
         """In inches. Only what carries text can stand outside the axes."""
@@ -106,8 +109,6 @@ def axes(ax: Axes | None, height: float = 2.2) -> Axes:
         ax = Sheet((WIDTH, height + 0.8)).place(LEFT, 0.48, WIDTH - LEFT - RIGHT, height)
         ax.spines[["top", "right"]].set_visible(False)
         ax.locator_params(nbins=6)
-        # A label at a fixed place spares measuring every tick's twice more.
-        ax.xaxis.set_label_coords(0.5, -0.27 / height)
     return ax
 
 

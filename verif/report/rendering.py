@@ -54,18 +54,14 @@ def draw(pictures: Sequence[Picture], folder: Path | None = None, suffix: str = 
     """Give each picture its HTML, whatever the user's own matplotlib settings are."""
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
     stems: Counter[str] = Counter()
-    with mpl.rc_context(defaults | STYLE), _collecting_only_new_objects():  # type: ignore[arg-type]
+    with mpl.rc_context(defaults | STYLE), _collecting_by_hand():  # type: ignore[arg-type]
         for position, picture in enumerate(tracked(pictures, "Figures")):
             # Ids must differ between the figures of a page.
             mpl.rcParams["svg.hashsalt"] = str(position)
-            figure: Any = picture.draw().figure
-            picture.html = _pixels(figure, picture) if picture.is_map else _vectors(figure)
-            if folder is not None:
-                stem = _stem(picture)
-                stems[stem] += 1
-                again = f"-{stems[stem]}" * (stems[stem] > 1)
-                with replacing(folder / f"{stem}{again}.{suffix}") as draft:
-                    figure.savefig(draft, dpi=FILE_DPI, metadata=FORMATS[suffix])
+            stems[stem := _stem(picture)] += 1
+            name = stem + f"-{stems[stem]}" * (stems[stem] > 1)
+            _draw_one(picture, None if folder is None else folder / f"{name}.{suffix}")
+            gc.collect(0)
 
 
 def render(template: str, path: Path, **content: Any) -> None:
@@ -80,17 +76,24 @@ def data_address(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
+def _draw_one(picture: Picture, path: Path | None) -> None:
+    figure: Any = picture.draw().figure
+    picture.html = _pixels(figure, picture) if picture.is_map else _vectors(figure)
+    if path is not None:
+        with replacing(path) as draft:
+            figure.savefig(draft, dpi=FILE_DPI, metadata=FORMATS[path.suffix[1:]])
+
+
 @contextmanager
-def _collecting_only_new_objects() -> Iterator[None]:
-    """Figures make so much garbage that searching all else for it takes a fifth of the time."""
-    if gc.get_freeze_count():
-        yield
-        return
-    gc.freeze()
+def _collecting_by_hand() -> Iterator[None]:
+    """Python would search each figure's thousands of objects again and again while it is drawn."""
+    enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.unfreeze()
+        if enabled:
+            gc.enable()
 
 
 def _stem(picture: Picture) -> str:
