@@ -170,6 +170,19 @@ def test_blocks_play_no_part_in_whether_a_range_is_stale(tmp_path, monkeypatch, 
         assert line in str(result.audit)
 
 
+@pytest.mark.parametrize("block", [80, 8000])
+@pytest.mark.parametrize(("lowest", "n"), [(-20, 959), (-150, 960)])
+def test_blocks_play_no_part_in_what_is_a_code(tmp_path, monkeypatch, block, lowest, n):
+    monkeypatch.setattr(blocks, "LAZY_BYTES", 0)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
+    values = xr.DataArray(np.linspace(0, lowest, 960), {"time": HOURS}, name="t")
+    values[5] = -99
+    values.to_netcdf(tmp_path / "f.nc")
+    result = verif.verify(tmp_path / "f.nc", values, scores="mae")
+    assert result.n["mae"] == n
+    assert ("the code -99" in str(result.audit)) == (n < 960)
+
+
 @pytest.mark.parametrize("form", ["nc", "zarr"])
 @pytest.mark.parametrize("encoding", [PACKED, {"_FillValue": -5.0}, {"missing_value": 7.0}])
 def test_large_variables_are_decoded_as_xarray_does(tmp_path, monkeypatch, form, encoding):

@@ -241,4 +241,4 @@ def test_a_gap_in_a_record_is_told_from_its_end():
     observed = table(t=OBSERVED[:, :5]).drop(index=1)
     audit = str(match(table(fc=MEAN), observed).audit)
     assert "3 cases before or after all observations" in audit
-    assert "1 case in gaps" in audit
+    assert "1 case in a gap" in audit

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from verif.errors import VerifError
 from verif.pair import match
-from verif.read import read_series
+from verif.read.series import read_series
 
 CLEAN = """date,station,obs,m1,m2
 2001-01-13,070093,1.5,2.25,-3
@@ -47,6 +47,7 @@ SAVED = {
     "titles": "Rain, 2001\nGauges,,,,\n\n# checked\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,,\n"),
     "empty column": CLEAN.replace("\n", ",\n"),
+    "dates as floats": dated("%Y%m%d.0"),
     "footer": CLEAN + "Source: the Bureau\n",
     "code": CLEAN.replace(",,", ",-9999,"),
     **{form: dated(form) for form in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y%m%d", "%Y%m%d00")},

@@ -149,7 +149,7 @@ def _covered(matched: Matched, audit: Audit) -> Matched:
     time, held = side["time"], matched.observed["time"].variable
     gaps = lacking & (time >= held.min()) & (time <= held.max())
     audit.dropped(select.count(side, lacking & ~gaps), "cases before or after all observations")
-    audit.dropped(select.count(side, gaps), "cases in gaps of their place's observations")
+    audit.dropped(select.count(side, gaps), "cases in a gap in the observations")
     if not side.flat or not lacking.any():
         return matched
     at = np.flatnonzero(rows >= 0)

@@ -24,12 +24,8 @@ _DAILY_EXTREME = re.compile(r"t(?:as|2m|emp|emperature)?(max|min)|(max|min)(?:im
 def lengths(record: xr.DataArray) -> Array:
     """The length of each period: in months if all are whole months, and else in seconds."""
     time, end = record["time"].to_numpy(), record["end"].to_numpy()
-    count = clock.months if _are_months(time, end) else clock.ticks
+    count = clock.months if clock.begin_months(time, end) else clock.ticks
     return count(end) - count(time)
-
-
-def _are_months(*edges: Array) -> bool:
-    return not any(clock.into_month(pd.unique(edge)).any() for edge in edges)
 
 
 def with_whole_days(
@@ -91,7 +87,8 @@ def matched(
         rows[known] = Spans(place_of[known], edges[0], None).among(held)
     elif "end" in forecasts:
         wanted = Spans(place_of[known], *map(clock.ticks, edges))
-        record, rows[known] = _over_periods(wanted, _are_months(*edges), record, forecasts, audit)
+        in_months = clock.begin_months(*edges)
+        record, rows[known] = _over_periods(wanted, in_months, record, forecasts, audit)
     else:
         wanted = Spans(place_of[known], clock.ticks(edges[0]), None)
         record, rows[known] = _at_times(wanted, record, forecasts, audit)

@@ -213,9 +213,8 @@ def _merged(record: xr.DataArray, numbers: Array) -> tuple[xr.DataArray, int | N
     values = record.to_numpy()[order]
     highest = np.fmax.reduceat(values, starts)
     differ = (highest > np.fmin.reduceat(values, starts)).reshape(len(starts), -1).any(axis=1)
-    return record.isel(row=firsts).copy(False, highest), int(
-        firsts[differ.argmax()]
-    ) if differ.any() else None
+    clash = int(firsts[differ.argmax()]) if differ.any() else None
+    return record.isel(row=firsts).copy(False, highest), clash
 
 
 def _each_once(record: xr.DataArray, source: str) -> xr.DataArray:

@@ -139,24 +139,23 @@ def _observed(sides: list[Contents]) -> xr.DataArray | None:
     source, observed = having[0]
     for other_source, other in having[1:]:
         if not (observed.chunks or other.chunks):
-            differ = abs(observed.variable - other.variable) > 1e-5 * abs(other.variable) + 1e-9
-            if differ.any():
-                at = dict(
-                    zip(
-                        differ.dims,
-                        np.unravel_index(differ.data.argmax(), differ.shape),
-                        strict=True,
-                    )
-                )
-                one, two = (array.isel(at, missing_dims="ignore") for array in (observed, other))
-                raise PairingError(
-                    f"{source} and {other_source} give different observations, {one.item():g} and "
-                    f"{two.item():g}, for {cases.described(one)}. Name those to use with --obs "
-                    "or, if each file is of one station, give them all as one glob, in quotes."
-                )
+            _refuse_different(observed, other, f"{source} and {other_source}")
         observed = (
             observed.copy(False, observed.variable.fillna(other.variable).data)
             if set(other.dims) <= set(observed.dims)
             else other
         )
     return observed
+
+
+def _refuse_different(observed: xr.DataArray, other: xr.DataArray, sources: str) -> None:
+    differ = abs(observed.variable - other.variable) > 1e-5 * abs(other.variable) + 1e-9
+    if not differ.any():
+        return
+    at = dict(zip(differ.dims, np.unravel_index(differ.data.argmax(), differ.shape), strict=True))
+    one, two = (array.isel(at, missing_dims="ignore") for array in (observed, other))
+    raise PairingError(
+        f"{sources} give different observations, {one.item():g} and {two.item():g}, for "
+        f"{cases.described(one)}. Name those to use with --obs or, if each file is of one "
+        "station, give them all as one glob, in quotes."
+    )

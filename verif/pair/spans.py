@@ -112,6 +112,5 @@ def _windows(held: Spans, wanted: Spans, in_months: bool, calendar: str) -> tupl
         ends.append(own[firsts[-1]] + length)
     first, last = np.concatenate(firsts), np.concatenate(ends)
     order = np.argsort(first, kind="stable")
-    return first[order], (clock.ticks(clock.from_months(last, calendar)) if in_months else last)[
-        order
-    ]
+    last = clock.ticks(clock.from_months(last, calendar)) if in_months else last
+    return first[order], last[order]

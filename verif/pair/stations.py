@@ -32,8 +32,8 @@ def renamed(side: Contents, ids: Mapping[str, str]) -> Contents:
 def spelt_like(side: Contents, model: Contents, audit: Audit) -> Contents:
     """A spreadsheet turns 070093 into 70093. Ids that differ only so, or by case, are one."""
     own, wanted = cases.stations(side.first), cases.stations(model.first)
-    loose = {one.lstrip("0").lower(): one for one in sorted(wanted - own)}
-    keys = {one: one.lstrip("0").lower() for one in sorted(own - wanted)}
+    loose = {cells.folded(one).lstrip("0"): one for one in sorted(wanted - own)}
+    keys = {one: cells.folded(one).lstrip("0") for one in sorted(own - wanted)}
     ids = {one: loose[key] for one, key in keys.items() if key in loose}
     if not ids or len(set(ids.values())) < len(ids):
         return side

@@ -13,14 +13,10 @@ from verif.kinds import Categories, Forecast, Probability
 from verif.read import clock, layout
 from verif.read.choice import RAIN
 from verif.read.contents import Contents
-from verif.read.formats._units import SPELLINGS
 from verif.read.names import plain
+from verif.read.units import SPELLINGS
 
 MEAN_MONTH = 365.2425 * clock.DAY / 12
-_SPELLINGS = SPELLINGS | {"cfs": "ft3 s-1", "cms": "m3 s-1", "cumecs": "m3 s-1", "mbar": "hPa"}
-_SPELLINGS |= dict.fromkeys(["deg_c", "degrees c", "degrees celsius", "degree celsius"], "degC")
-_SPELLINGS |= {"degrees f": "degF", "degrees fahrenheit": "degF", "kt": "knot", "kts": "knot"}
-_SPELLINGS |= {"hpa": "hPa", "pa": "Pa", "percent": "%", "none": "1", "-": "1"}
 _DEPTHS: dict[str, float] = {"mm": 1, "kg m-2": 1, "kg/m2": 1, "l/m2": 1, "cm": 10, "m": 1000}
 _DEPTHS |= dict.fromkeys(["in", "inch", "inches"], 25.4)
 _PER = re.compile(r"(.+?)(?: ?/ ?| per )([a-z]+)|(.+?)[ .]([a-z]+)-1")
@@ -42,7 +38,7 @@ def spelt(units: Any) -> str:
     ('degC', 'kg m-2')
     """
     text = " ".join(str(units or "").split())
-    text = _SPELLINGS.get(text.lower(), text)
+    text = SPELLINGS.get(text.lower(), text)
     return re.sub(r"(?<=[a-zA-Z])(\*\*|\^)", "", text.replace("²", "2").replace("³", "3"))
 
 

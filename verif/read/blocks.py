@@ -96,18 +96,30 @@ class _Blocks:
         self.shape, self.ndim = array.shape, array.ndim
         self.dtype = np.result_type(array.dtype, np.float32)
         self.codes, self.audit = reading.missing, reading.audit
+        self.conventional: missing.Codes | None = None
         self.limits = missing.trusted_range(array, reading.audit)
 
     def __getitem__(self, key: Any) -> Array:
-        with naming(self.path), nullcontext() if self.path.is_dir() else _ONE_AT_A_TIME:
-            block = self.variable[key].to_numpy()
-            if self.close:
-                self.close()
-        block, outside = missing.within(block.astype(self.dtype, copy=False), self.limits)
-        block, codes = missing.without_codes(block, self.codes)
+        block, outside = self._read(lambda: self.variable[key].to_numpy())
+        whole = block.shape == self.shape
+        block, codes = missing.without_codes(block, self.codes, None if whole else self._judged)
         # There are no counts, since a block may be read twice.
         found = [f"the values of {self.name} outside its valid range"] * bool(outside)
         for what in found + [f"the code {code:g} in {self.name}" for code in codes]:
             with _AUDITING:
                 self.audit.converted(f"{what} to missing")
         return block
+
+    def _read(self, read: Callable[[], Array]) -> tuple[Array, int]:
+        with naming(self.path), nullcontext() if self.path.is_dir() else _ONE_AT_A_TIME:
+            values = read()
+            if self.close:
+                self.close()
+        return missing.within(values.astype(self.dtype, copy=False), self.limits)
+
+    def _judged(self) -> missing.Codes:
+        """The same conventional codes for every block."""
+        if self.conventional is None:
+            sample = self._read(lambda: missing.sample(self.variable))[0]
+            self.conventional = missing.conventional_codes(sample, self.codes)
+        return self.conventional

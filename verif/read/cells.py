@@ -1,5 +1,6 @@
 """Numbers and text from the cells of a table, however they were typed."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -11,22 +12,8 @@ from verif.errors import ReadError
 from verif.kinds.forecast import Array
 from verif.read.names import listed
 
-NO_VALUE: tuple[str, ...] = (
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "nat",
-    "missing",
-    "-",
-    "--",
-    ".",
-    "?",
-)
-NO_VALUE += ("#div/0!", "#value!", "#ref!", "#num!")
+_WORDS = "na n/a #n/a nan null none nat missing - -- . ? #div/0! #value! #ref! #num!"
+NO_VALUE = ("", *_WORDS.split())
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d*)?"
 
@@ -86,12 +73,16 @@ def text(column: pd.Series) -> Array:
     return np.append(texts.to_numpy(object), "")[codes]
 
 
+def folded(name: str) -> str:
+    """A name without its letter case or a last full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 def names(column: pd.Series, audit: Audit) -> Array:
     """A column of names. Those that differ only by letter case or a full stop are one."""
     codes, spellings = pd.factorize(column, use_na_sentinel=False)
     own = pd.Series(text(pd.Series(spellings)), dtype=object)
-    keys = own.str.normalize("NFKC").str.casefold().str.rstrip(".")
-    first = own.groupby(keys).transform("first")
+    first = own.groupby(own.map(folded)).transform("first")
     if (changed := own != first).any():
         pairs = listed(own[changed] + " = " + first[changed], 4)
         audit.assumed(f"that these values of {column.name} are the same: {pairs}")

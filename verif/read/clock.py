@@ -105,6 +105,12 @@ def into_month(times: Any) -> Array:
     return ticks(times) - ticks(from_months(months(times), calendar_of(times)))
 
 
+def begin_months(*edges: Any) -> bool:
+    """Whether all the known times of some arrays are the beginnings of months."""
+    distinct = [pd.unique(np.asarray(edge).ravel()) for edge in edges]
+    return not any(into_month(edge[~pd.isna(edge)]).any() for edge in distinct)
+
+
 def shifted(times: Any, amount: Any, unit: str) -> Array:
     """Times moved on. Months and years lead to the beginning of a calendar month or year.
 

@@ -58,7 +58,7 @@ def are_bare(columns: list[pd.Series]) -> bool:
     """Whether a date, or a year, a month and a day, are written without a time of day."""
     if len(columns) not in (1, 3) or columns[0].dtype.kind == "M":
         return False
-    return not cells.distinct(columns[0])[1].str.contains(r":|\d{9}|\d[T_ ]\d\dZ?$|\d{5}\.").any()
+    return not cells.distinct(columns[0])[1].str.contains(r":|\d{9}|\d[T_ ]\d\dZ?$|^\d{5}\.").any()
 
 
 def are_seasons(column: pd.Series) -> bool:
@@ -143,7 +143,7 @@ def _parsed(texts: pd.Series, column: pd.Series, reading: Reading) -> Array:
             reading.audit.assumed(f"that {column.name} counts {what}, from {origin}")
             counts = texts.to_numpy(object).astype(float) * seconds
             return np.datetime64(origin, "s") + counts.round().astype("m8[s]")
-    texts = _year_first(texts, column, reading)
+    texts = _year_first(texts.str.replace(r"^(\d{8,})\.0+$", r"\1", regex=True), column, reading)
     for pattern, rewritten in _REWRITES.items():
         texts = texts.str.replace(pattern, rewritten, regex=True)
     late = texts.str.contains(_END_OF_DAY).to_numpy(bool)

@@ -87,15 +87,15 @@ def _files_in(path: Path) -> list[Path]:
 
 def origins(paths: Sequence[Path]) -> list[Origin]:
     """Each file, with the date, member and lead that its name, or else its folder's, gives."""
-    dates = [_date(path.stem) for path in paths]
-    members = [_member(path.stem) for path in paths]
+    dates = [_date(stem(path)) for path in paths]
+    members = [_member(stem(path)) for path in paths]
     if len({path.parent for path in paths}) > 1:
         folders = [" ".join(path.parent.parts[-2:]) for path in paths]
         if None in dates:
             dates = [_date(folder) for folder in folders]
         if None in members:
             members = [_member(folder) for folder in folders]
-    models = len(paths) == 2 and all(re.fullmatch(r"[a-z]\d", p.stem.lower()) for p in paths)
+    models = len(paths) == 2 and all(re.fullmatch(r"[a-z]\d", stem(p).lower()) for p in paths)
     if None in members or len(set(members)) < 2 or models:
         members = [None] * len(paths)
     counts = len(set(members)), len(set(dates))

@@ -1,7 +1,6 @@
 """What a run of columns or variables holds, by their names alone."""
 
 import re
-from calendar import month_name
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from verif.errors import ReadError
-from verif.read.names import listed, named, plain, usual_role, words_in
+from verif.read.names import MONTH_NAMES, listed, named, plain, usual_role, words_in
 
 _MEMBER = re.compile(r"member|mem|ensemble|ens|number|reali[sz]ation|pert|run|ge[cp]|[mepr]")
 _LEVEL = r"\d*[.,]?\d+(?=\D*$)"
@@ -162,14 +161,15 @@ def tercile(label: Any) -> int | None:
 
 def in_category_order(labels: list[Any]) -> list[Any] | None:
     """Below, near and above normal in that order, if the labels name them."""
-    found = [[label for label in labels if tercile(label) == number] for number in (1, 2, 3)]
-    return [names[0] for names in found] if all(len(names) == 1 for names in found) else None
+    return _one_each([[n for n in labels if tercile(n) == number] for number in (1, 2, 3)])
 
 
 def in_month_order(labels: list[Any]) -> list[Any] | None:
     """January to December, if the labels name all twelve."""
-    months = map(str.lower, month_name[1:])
-    found = [[n for n in labels if plain(n)[2:] and month.startswith(plain(n))] for month in months]
+    return _one_each([[n for n in labels if plain(n).startswith(month)] for month in MONTH_NAMES])
+
+
+def _one_each(found: list[list[Any]]) -> list[Any] | None:
     return [names[0] for names in found] if all(len(names) == 1 for names in found) else None
 
 

@@ -15,8 +15,7 @@ def in_whole_months(contents: Contents) -> bool:
     """Whether every period is one or more calendar months."""
     if "end" not in contents or not clock.is_time(contents["end"]):
         return False
-    edges = [pd.unique(contents[name].to_numpy().ravel()) for name in ("time", "end")]
-    return not any(clock.into_month(edge[~pd.isna(edge)]).any() for edge in edges)
+    return clock.begin_months(contents["time"], contents["end"])
 
 
 def with_leads(contents: Contents) -> Contents:

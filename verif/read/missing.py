@@ -1,7 +1,8 @@
 """Numbers that stand for no value: codes, and those outside a declared range."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 import xarray as xr
@@ -22,10 +23,15 @@ _SAMPLE_BOXES = 8
 _BOX_VALUES = 2**16
 
 Limits = tuple[float, float]
+Codes = list[np.float32]
 
 
-def without_codes(values: Array, declared: Sequence[float] = ()) -> tuple[Array, dict[float, int]]:
+def without_codes(
+    values: Array, declared: Sequence[float] = (), conventional: Callable[[], Codes] | None = None
+) -> tuple[Array, dict[float, int]]:
     """Values with NaN for missing-value codes, and how often each code was found.
+
+    For a part of a variable, ``conventional`` gives the verdict on the whole, if it is needed.
 
     >>> without_codes(np.array([3.0, -999, 5]))
     (array([ 3., nan,  5.]), {-999.0: 1})
@@ -34,22 +40,32 @@ def without_codes(values: Array, declared: Sequence[float] = ()) -> tuple[Array,
     """
     if not values.size or values.dtype.kind not in "fi":
         return values, {}
-    precision = np.result_type(values, np.float32)
     low, high = _extremes(values)
-    masks = [values == code for code in np.array(declared, precision) if low <= code <= high]
-    if max(-low, high) >= HUGE:
-        masks.append(np.abs(values) >= HUGE)
-    if not (masks or _is_among(low, LOW_CODES) or _is_among(high, HIGH_CODES)):
-        return values, {}
-    coded = np.logical_or.reduce(masks) if masks else np.zeros(values.shape, bool)
-    rest = np.where(coded, np.float32(0), values).astype(np.float32, copy=False)
-    for mask in (*_isolated(rest, np.fmin, LOW_CODES), *_isolated(rest, np.fmax, HIGH_CODES)):
-        coded = coded | mask
-    if not coded.any():
+    masks = _plain_codes(values, declared, low, high)
+    codes: Codes = []
+    if conventional and (low <= max(LOW_CODES) or high >= int(min(HIGH_CODES))):
+        codes = conventional()
+    elif not conventional and (masks or _is_among(low, LOW_CODES) or _is_among(high, HIGH_CODES)):
+        codes = _isolated(values, masks)
+    met = [code for code in codes if low - 0.01 <= code <= high + 0.01]
+    masks += [values.astype(np.float32, copy=False) == code for code in met]
+    if not masks or not (coded := reduce(np.logical_or, masks)).any():
         return values, {}
     found, counts = np.unique(values[coded], return_counts=True)
-    cleaned = np.where(coded, np.nan, values.astype(precision, copy=False))
+    cleaned = np.where(coded, np.nan, values.astype(np.result_type(values, np.float32), copy=False))
     return cleaned, dict(zip(found.tolist(), counts.tolist(), strict=True))
+
+
+def conventional_codes(values: Array, declared: Sequence[float]) -> Codes:
+    """The conventional codes that, among values like these, can only stand for none."""
+    return _isolated(values, _plain_codes(values, declared, *_extremes(values)))
+
+
+def _plain_codes(values: Array, declared: Sequence[float], low: float, high: float) -> list[Array]:
+    """Where the declared codes and the huge values are. Most blocks have none, by their range."""
+    codes = np.array(declared, np.result_type(values, np.float32))
+    masks = [values == code for code in codes if low <= code <= high]
+    return [*masks, np.abs(values) >= HUGE] if max(-low, high) >= HUGE else masks
 
 
 def _extremes(values: Array) -> Limits:
@@ -60,13 +76,16 @@ def _is_among(value: float, codes: Sequence[float]) -> bool:
     return np.float32(value) in np.array(codes, np.float32)
 
 
-def _isolated(rest: Array, extreme: np.ufunc, codes: Sequence[float]) -> list[Array]:
-    """Where the codes are that lie well beyond all other values. It zeroes them in ``rest``."""
-    peeled = {}
-    while _is_among(last := extreme.reduce(rest, axis=None, initial=0), codes):
-        peeled[last] = rest == last
-        rest[peeled[last]] = 0
-    return [mask for code, mask in peeled.items() if abs(code) * _APART > abs(last)]
+def _isolated(values: Array, ignored: list[Array]) -> Codes:
+    """The conventional codes that lie well beyond all other values."""
+    rest = np.where(reduce(np.logical_or, ignored), 0, values) if ignored else values
+    rest = rest.astype(np.float32)
+    found = []
+    for extreme, codes in ((np.fmin, LOW_CODES), (np.fmax, HIGH_CODES)):
+        while _is_among(last := extreme.reduce(rest, axis=None, initial=0), codes):
+            rest[rest == last] = 0
+        found += [np.float32(code) for code in codes if abs(code) * _APART > abs(last)]
+    return found
 
 
 def cleaned(values: Array, name: object, reading: Reading) -> Array:
@@ -91,16 +110,16 @@ def trusted_range(array: xr.DataArray, audit: Audit) -> Limits | None:
     """
     if (limits := _valid_range(array)) is None:
         return None
-    sample = _sample(array.variable)
-    outside = sample[(sample < limits[0]) | (sample > limits[1])]
-    known = np.count_nonzero(~np.isnan(sample))
+    some = sample(array.variable)
+    outside = some[(some < limits[0]) | (some > limits[1])]
+    known = np.count_nonzero(~np.isnan(some))
     if len(outside) > _STALE_SHARE * known and len(np.unique(outside)) > _MOST_FLAGS:
         audit.assumed(f"that the valid range of {array.name}, which many break, is stale")
         return None
     return limits
 
 
-def _sample(variable: xr.Variable) -> Array:
+def sample(variable: xr.Variable) -> Array:
     """Boxes along the diagonal, which span every dimension and touch few of a file's chunks."""
     if variable.size <= _SAMPLE_BOXES * _BOX_VALUES:
         return variable.to_numpy().ravel()

@@ -56,28 +56,32 @@ def melted(table: pd.DataFrame, columns: Columns, reading: Reading) -> tuple[Any
     if role is None:
         return table, columns
     wide = columns[role]
-    key, held = "lead" if role == "lead" else "station", "point"
-    monthly = role == "observed" and wide == headings.in_month_order(wide)
-    if monthly:
-        held = role
-    elif role == "observed":
+    labels = {own: names for own, names in columns.items() if own != role}
+    keys: list[Any]
+    if role == "observed" and wide == headings.in_month_order(wide):
+        key, keys, new = "month", list(range(1, 13)), {"time": [*labels["time"], "month"]}
+    else:
+        _refuse_unmatched(role, columns, reading)
+        key = "lead" if role == "lead" else "station"
+        keys, new = list(map(headings.lead if role == "lead" else str, wide)), {key: [key]}
+    held = role if role == "observed" else "point"
+    name = f"{held} ({units})" if (units := units_in(wide[0])) else held
+    shared = table[[name for names in labels.values() for name in names]]
+    parts = [
+        shared.assign(**{key: label, name: cells.numbers(table[column])})
+        for column, label in zip(wide, keys, strict=True)
+    ]
+    return pd.concat(parts), labels | new | {held: [name]}
+
+
+def _refuse_unmatched(role: str, columns: Columns, reading: Reading) -> None:
+    """Refuse a run of columns that the table's own observations cannot go with."""
+    wide = listed(columns[role])
+    if role == "observed":
         if not reading.observations or "station" in columns:
-            raise ReadError(f"only one of {listed(wide)} can be the observations.")
-        held = role
+            raise ReadError(f"only one of {wide} can be the observations.")
     elif reading.alone and "observed" in columns and (role == "value" or "time" not in columns):
         raise ReadError(
-            f"{columns['observed'][0]} cannot hold the observations for all of {listed(wide)}. "
+            f"{columns['observed'][0]} cannot hold the observations for all of {wide}. "
             "Give a table of them with --obs PATH."
         )
-    labels = {own: names for own, names in columns.items() if own != role}
-    shared = table[[name for names in labels.values() for name in names]]
-    name = f"{held} ({units})" if (units := units_in(wide[0])) else held
-    if monthly:
-        parts = [
-            shared.assign(**{"month": month, name: cells.numbers(table[n])})
-            for month, n in enumerate(wide, 1)
-        ]
-        return pd.concat(parts), labels | {"time": [*labels["time"], "month"], held: [name]}
-    label = headings.lead if role == "lead" else str
-    parts = [shared.assign(**{key: label(n), name: cells.numbers(table[n])}) for n in wide]
-    return pd.concat(parts), labels | {key: [key], held: [name]}

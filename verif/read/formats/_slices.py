@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from verif.errors import ReadError
+from verif.read import clock
 
 MOST_HOLES = 100
 """How many empty slices a cube may have for each full one, so that memory follows the file."""
@@ -14,8 +15,7 @@ MOST_HOLES = 100
 
 def in_whole_months(begins: np.ndarray, ends: np.ndarray) -> bool:
     """Is every period one or more calendar months?"""
-    edges = np.concatenate([begins, ends])
-    return bool((edges == edges.astype("M8[M]")).all() and (ends > begins).all())
+    return clock.begin_months(begins, ends) and bool((ends > begins).all())
 
 
 def slots(path: Path, labels: Mapping[str, np.ndarray]) -> xr.DataArray:

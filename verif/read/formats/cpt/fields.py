@@ -8,8 +8,8 @@ import xarray as xr
 from verif.read.formats import _text
 from verif.read.formats._slices import in_whole_months, slots, with_periods
 from verif.read.formats._text import Line
-from verif.read.formats._units import units_attribute
 from verif.read.formats.cpt.blocks import Block, moment, period
+from verif.read.units import units_attribute
 
 
 class Slice(NamedTuple):

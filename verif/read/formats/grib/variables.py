@@ -8,9 +8,9 @@ import xarray as xr
 
 from verif.errors import ReadError
 from verif.read.formats._slices import in_whole_months, slots, with_periods
-from verif.read.formats._units import units_attribute
 from verif.read.formats.grib.grids import grid_of
 from verif.read.formats.grib.messages import Field, Offset, message_at, values_at
+from verif.read.units import units_attribute
 
 CHUNK_BYTES = 2**26
 RAIN = {"tp", "cp", "lsp", "sf", "acpcp", "ncpcp"}

@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from verif.kinds.events import Level
-from verif.read.formats._units import units_attribute
 from verif.read.formats.wfrt import netcdf, text
 from verif.read.reader import Reader
+from verif.read.units import units_attribute
 
 ROLES = {"obs": "observed", "fcst": "point", "ensemble": "member", "quantiles": "quantile"}
 

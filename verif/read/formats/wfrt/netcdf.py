@@ -7,12 +7,12 @@ import xarray as xr
 
 from verif.errors import ReadError
 from verif.read import clock
+from verif.read.blocks import LAZY_BYTES
 from verif.read.formats import netcdf
 
 DIMENSIONS = ("time", "leadtime", "location")
 VARIABLES = ("obs", "fcst", "ensemble", "cdf", "x")
 LAST_DIMENSIONS = {"ensemble": "member", "cdf": "threshold", "x": "quantile"}
-LAZY_BYTES = 2**26
 
 
 def recognises(path: Path, head: bytes) -> bool:

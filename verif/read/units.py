@@ -1,18 +1,27 @@
-"""The formats' own spellings of units, in those of UDUNITS."""
+"""Units as files spell them, and as UDUNITS does."""
 
 import re
 
 SPELLINGS = {
     # To UDUNITS, C is the coulomb and F the farad.
     **dict.fromkeys(["c", "oc", "°c", "degc", "degree c", "deg c", "celsius_scale"], "degC"),
+    **dict.fromkeys(["deg_c", "degrees c", "degrees celsius", "degree celsius"], "degC"),
+    **dict.fromkeys(["degrees f", "degrees fahrenheit"], "degF"),
     **dict.fromkeys(["f", "of", "°f", "degf", "deg f", "fahrenheit_scale"], "degF"),
-    **dict.fromkeys(["unitless", "dimensionless", "(0 - 1)", "fraction", "proportion"], "1"),
+    **dict.fromkeys(
+        ["unitless", "dimensionless", "(0 - 1)", "fraction", "proportion", "none", "-"], "1"
+    ),
     **dict.fromkeys(["m", "gpm", "m of water equivalent"], "m"),
     **dict.fromkeys(["k", "kelvin_scale"], "K"),
     **dict.fromkeys(["mm", "millimetres"], "mm"),
     "m of water equivalent s**-1": "m s-1",
     "mj/m*m": "MJ m-2",
-    "mb": "hPa",
+    **dict.fromkeys(["mb", "mbar", "hpa"], "hPa"),
+    **dict.fromkeys(["cms", "cumecs"], "m3 s-1"),
+    **dict.fromkeys(["kt", "kts"], "knot"),
+    "cfs": "ft3 s-1",
+    "pa": "Pa",
+    "percent": "%",
     "mm/day": "mm/day",
     "mm/month": "mm/month",
 }
