@@ -39,7 +39,7 @@ class Peeks(Plain):
     def predict(self, known, target):
         record = known._records["predictand"]
         months = target.season.months(known.year(target)) - record.first
-        return Prediction.point(record.values.base.take(months, 0, mode="clip").sum(0))
+        return Prediction.ensemble(record.values.base.take(months, 0, mode="clip").sum(0)[:, None])
 
 
 @dataclass

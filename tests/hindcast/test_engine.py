@@ -3,6 +3,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,7 +59,7 @@ def test_leave_one_out_equals_the_plain_loop():
     here = hindcast.forecasts["line"].map(lambda part: part.isel(season=0, lead=0, lat=1, lon=2))
     for k in range(30):
         others = np.arange(30) != k
-        assert here.values[k] == pytest.approx(
+        assert here.parts["mean"][k] == pytest.approx(
             np.polyval(np.polyfit(x[others], y[others], 1), x[k])
         )
         edges = np.quantile(y[others], [1 / 3, 2 / 3], method="weibull")
@@ -123,7 +124,7 @@ def test_a_bad_forecaster_is_named_and_the_others_go_on(make, message):
 def test_forecasts_of_mixed_kinds_become_categories():
     def make(known):
         if known.issued // 12 % 2:
-            return Prediction.point(np.zeros(12))
+            return Prediction.ensemble(np.zeros((12, 1)))
         return Prediction.categories(np.tile([0, 0, 1], (12, 1)))
 
     forecast = run({"mixed": Returns(make)}).forecasts["mixed"]
@@ -145,7 +146,7 @@ def test_settings_survive_and_what_is_learnt_does_not():
         def predict(self, known, target):
             return xr.DataArray(self.total)
 
-    totals = run({"count": Counting(step=7)}).forecasts["count"].values
+    totals = run({"count": Counting(step=7)}).mean("count")
     assert totals.min() == totals.max() == 7
 
 
@@ -167,12 +168,10 @@ def with_normal_rain(slope):
     return {"rain": xr.DataArray(values, {"time": soi.time, "station": range(100)}), "soi": soi}
 
 
-def test_a_dressed_forecast_keeps_its_mean_and_is_reliable():
-    hindcast = run(
-        {"line": Line(), "dressed": verif.Dressed(Line())}, with_normal_rain(1), seasons="Sep"
-    )
-    xr.testing.assert_allclose(hindcast.mean("dressed"), hindcast.mean("line"))
-    chance = hindcast.probabilities("dressed").isel(category=0)
+def test_a_point_forecast_is_dressed_unasked_and_is_reliable():
+    hindcast = run({"line": Line()}, with_normal_rain(1), seasons="Sep")
+    assert "Converted the point forecasts of line to probabilities" in str(hindcast.audit)
+    chance = hindcast.probabilities("line").isel(category=0)
     happened = hindcast.observed <= hindcast.edges.isel(edge=0)
     for some in (chance < 0.15, chance > 0.6):
         assert abs((happened - chance).where(some).mean()) < 0.04
@@ -244,7 +243,12 @@ def test_a_cluster_gives_the_local_answer_even_if_a_worker_ends(tmp_path):
             return verif.forecaster("analogue").fit(training, targets)
 
     study = verif.synthetic_study({"fatal": Fatal(), "p": "persistence"}, validation=FOLDS)
-    with distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster, distributed.Client(cluster):
+    with (
+        # Should no worker come back, fail rather than wait for ever.
+        dask.config.set({"distributed.scheduler.no-workers-timeout": "60s"}),
+        distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster,
+        distributed.Client(cluster),
+    ):
         remote = study.run()
     assert not token.exists()
     same(remote, study.run(workers=1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import xarray as xr
@@ -15,12 +15,15 @@ from verif.hindcast.cubes import Cube
 from verif.hindcast.findings import Notes
 from verif.hindcast.folds import Case, Split
 from verif.hindcast.history import Fold
+from verif.hindcast.inner import Dressed
 from verif.hindcast.parallel import each
 from verif.hindcast.prediction import Prediction
 from verif.hindcast.predictors import Missing
 from verif.hindcast.result import Hindcast
 from verif.hindcast.study import Study
 from verif.kinds.forecast import Array
+
+DRESSED = "the point forecasts of {} to probabilities, by their errors in inner folds"
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Attempt:
     missing: Counter[str] = field(default_factory=Counter)
     """How many forecasts were not made, by what they lacked."""
     failure: str | None = None
+    dressed: bool = False
+    """Whether it gave point forecasts, which were then given probabilities."""
 
 
 @dataclass
@@ -76,6 +81,8 @@ def run(study: Study, workers: int | None = None) -> Hindcast:
         hindcast.forecasts[name] = cube.forecast(made, edges).with_parts(edges=hindcast.edges)
         hindcast.notes[name] = [attempt.notes for attempt in attempts]
         lacking[name] = missing
+        if any(attempt.dressed for attempt in attempts):
+            hindcast.audit.converted(DRESSED.format(name))
     hindcast.audit.extend(causes.lacking(lacking))
     return hindcast
 
@@ -93,7 +100,17 @@ def run_fold(study: Study, split: Split) -> Outcome:
 
 
 def attempt(method: Forecaster, fold: Fold) -> Attempt:
-    """Fit a forecaster, and make each of a fold's forecasts that has enough training years."""
+    """Fit a forecaster, and make each of a fold's forecasts that has enough training years.
+
+    One that gives points is dressed, or else it would be certain of one category.
+    """
+    done = _attempt(method, fold)
+    if any(prediction.kind == "point" for prediction in done.predictions.values()):
+        return replace(_attempt(Dressed(method), fold), dressed=True)
+    return done
+
+
+def _attempt(method: Forecaster, fold: Fold) -> Attempt:
     short = {case: fold.training.climatology(case.target.season).too_short for case in fold.cases}
     cases = [case for case in fold.cases if not short[case].all()]
     done = Attempt()

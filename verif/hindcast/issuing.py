@@ -11,7 +11,7 @@ import xarray as xr
 from verif.audit import Audit
 from verif.errors import DataError
 from verif.hindcast.cubes import Cube
-from verif.hindcast.engine import attempt
+from verif.hindcast.engine import DRESSED, Attempt, attempt
 from verif.hindcast.folds import Case, Split
 from verif.hindcast.history import Fold
 from verif.hindcast.outlook import SKILL, Outlook
@@ -43,11 +43,9 @@ def issue(
         if done.failure or done.missing or empty:
             failures[name] = done.failure or " ".join(done.missing) or "Its forecast is all NaN."
         else:
-            made[name] = done.predictions
+            made[name] = done
     outlooks = [
-        _outlook(past, fold, name, case, predictions[case])
-        for name, predictions in made.items()
-        for case in cases
+        _outlook(past, fold, name, case, done) for name, done in made.items() for case in cases
     ]
     if outlooks and past.cases:
         past.forecasters = {name: study.forecasters[name] for name in made}
@@ -70,7 +68,8 @@ def _before(study: Study, month: int, due: Iterable[Case]) -> Study:
     return past
 
 
-def _outlook(study: Study, fold: Fold, name: str, case: Case, prediction: Prediction) -> Outlook:
+def _outlook(study: Study, fold: Fold, name: str, case: Case, done: Attempt) -> Outlook:
+    prediction = done.predictions[case]
     climate, places = fold.training.climatology(case.target.season), fold.training.places
     cube = Cube(range(case.year, case.year + 1), (case.target.season,), (case.target.lead,), places)
     edges = {case: climate.edges}
@@ -94,6 +93,8 @@ def _outlook(study: Study, fold: Fold, name: str, case: Case, prediction: Predic
         {key: part.drop_attrs(deep=False) for key, part in plain.items()} | in_units
     )
     audit = Audit(list(study.audit))
+    if done.dressed:
+        audit.converted(DRESSED.format(name))
     for words, masked in {
         "places too dry in this season": climate.too_dry,
         f"places with under {climate.fewest_years} years": climate.too_short,
