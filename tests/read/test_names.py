@@ -1,6 +1,7 @@
 """What only headings, groups and files' names say, against scores worked out in NumPy."""
 
 import gzip
+import subprocess
 import sys
 
 import numpy as np
@@ -242,3 +243,16 @@ def test_a_gap_in_a_record_is_told_from_its_end():
     audit = str(match(table(fc=MEAN), observed).audit)
     assert "3 cases before or after all observations" in audit
     assert "1 case in a gap" in audit
+
+
+def test_a_file_with_text_in_it_is_never_open_twice(save):
+    """HDF5 would end the process, so this one is apart."""
+    save("f.nc", xr.Dataset({"a": MEMBERS, "b": MEMBERS}))
+    save("o.nc", OBSERVED)
+    script = """
+import verif, verif.cli, verif.read.blocks
+verif.read.blocks.LAZY_BYTES = 0
+kept = [verif.verify("f.nc", "o.nc", variable="a", scores="mae") for _ in range(4)]
+verif.cli.main(["inspect", "f.nc"])
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

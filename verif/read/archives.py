@@ -108,7 +108,10 @@ def _from_open_dataset(data: xr.Dataset, origin: Origin, reading: Reading) -> Co
     ):
         origin = replace(origin, members=min(origin.files, LIKELY_MEMBERS))
     try:
-        hold = partial(blocks.held, origin=origin, reading=reading, close=close)
+        # Many open files would fill the memory. One with text may crash HDF5 if opened again.
+        text = any(v.dtype.kind in "OUT" for v in data.variables.values())
+        between = close if origin.files > 1 or text else None
+        hold = partial(blocks.held, origin=origin, reading=reading, close=between)
         contents = from_dataset(data, str(origin.path), reading, hold)
     finally:
         close()

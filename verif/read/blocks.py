@@ -34,7 +34,9 @@ _ONE_AT_A_TIME = Lock()
 _AUDITING = Lock()
 
 
-def held(array: xr.DataArray, origin: Origin, reading: Reading, close: Callable) -> xr.DataArray:
+def held(
+    array: xr.DataArray, origin: Origin, reading: Reading, close: Callable | None
+) -> xr.DataArray:
     """A variable of an open file, without its missing-value codes."""
     if array.size > MOST_VALUES:
         raise ReadError(f"{array.name} has {array.size:,} values; the limit is {MOST_VALUES:,}.")
@@ -45,7 +47,7 @@ def held(array: xr.DataArray, origin: Origin, reading: Reading, close: Callable)
         return missing.without_declared(array, reading.missing)
     import dask.array
 
-    blocks = _Blocks(array, origin.path, reading, close if origin.files > 1 else None)
+    blocks = _Blocks(array, origin.path, reading, close)
     shape = block_shape(array, BLOCK_BYTES // origin.members)
     data = dask.array.from_array(
         blocks,
@@ -87,7 +89,7 @@ def block_shape(array: xr.DataArray, budget: int) -> dict[Hashable, int]:
 
 
 class _Blocks:
-    """What dask reads from. One of many files is closed after each block, to free its buffers."""
+    """What dask reads from. With ``close``, the file is open only while a block is read."""
 
     def __init__(
         self, array: xr.DataArray, path: Path, reading: Reading, close: Callable | None

@@ -23,6 +23,8 @@ def described(pattern: str, reading: Reading) -> list[str]:
     """Lines on a file, or on the archive that a glob stands for."""
     paths = filenames.expand(pattern)
     form, data = open_file(paths[0])
+    if isinstance(data, xr.Dataset):
+        data.close()  # HDF5 may crash if a file with text in it is open twice.
     lines = [f"{pattern}: {form}" + (f", {len(paths):,} files" if len(paths) > 1 else "")]
     try:
         return [*lines, *_understood(pattern, reading)]

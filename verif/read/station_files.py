@@ -80,12 +80,16 @@ def _at(files: Sequence[File], ids: Sequence[str], reading: Reading) -> list[Con
 
 
 def _disagree(files: Sequence[File]) -> bool:
-    """Whether observations differ more often, and by more, than copies of one record would."""
+    """Whether observations differ more often, and by more, than copies of one record would.
+
+    Files without any, which can then only be inspected, are judged by their own values.
+    """
     tables = [cases.as_table(contents) for _, contents in files]
     keys = cases.keys(tables[0].first.coords, tables[0].quantities)
-    if any(t.observed is None or cases.keys(t.first.coords, t.quantities) != keys for t in tables):
+    if not keys or any(cases.keys(t.first.coords, t.quantities) != keys for t in tables):
         return False
-    values = pd.Series(np.concatenate([np.asarray(table.observed) for table in tables]))
+    arrays = [[*table.arrays()][-1].transpose("case", ...).to_numpy() for table in tables]
+    values = pd.Series(np.concatenate([array.reshape(len(array), -1)[:, 0] for array in arrays]))
     by_case = values.groupby(np.concatenate(cases.union(tables, keys)[1]))
     apart = (by_case.max() - by_case.min())[by_case.count() > 1]
     return bool((apart > values.std() / 20).mean() > 0.1)

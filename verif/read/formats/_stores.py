@@ -16,20 +16,24 @@ from verif.read.names import usual_role
 
 LARGE = 2**20
 """The number of values from which a variable repays being decoded in place."""
+_UNDECODED: dict[str, Any] = dict.fromkeys(
+    ["mask_and_scale", "decode_times", "decode_timedelta", "concat_characters", "decode_coords"],
+    False,
+)
+"""One by one, since ``open_groups`` takes no notice of ``decode_cf=False``."""
 
 
 def open_store(path: Path, **options: Any) -> xr.Dataset:
     """The variables of all groups, whose values are read only when they are needed."""
-    # Times are decoded later, since xarray refuses those of the IRI Data Library.
-    options |= {"decode_times": False, "decode_timedelta": False, "cache": False}
-    groups = xr.open_groups(path, **options)
-    opened = list(groups.values())
-    if any(_is_coded(v) for group in opened for v in group.variables.values()):
-        stored = xr.open_groups(path, mask_and_scale=False, **options)
-        groups = {name: _decoded_in_place(groups[name], stored[name]) for name in groups}
-        opened += stored.values()
-    data = _as_one(groups) if len(groups) > 1 else groups["/"].copy()
-    data.set_close(partial(_close, [group._close for group in opened]))
+    stored = xr.open_groups(path, cache=False, **_UNDECODED, **options)
+    close = partial(_close, [group._close for group in stored.values()])
+    try:
+        groups = {name: _decoded(group) for name, group in stored.items()}
+        data = _as_one(groups) if len(groups) > 1 else groups["/"]
+    except Exception:
+        close()
+        raise
+    data.set_close(close)
     return data
 
 
@@ -81,19 +85,14 @@ def _fills(encoding: dict[Any, Any]) -> set[Any]:
     return {fill for fills in given for fill in fills if fill == fill}
 
 
-def _decoded_in_place(group: xr.Dataset, stored: xr.Dataset) -> xr.Dataset:
-    return group.assign(
-        {
-            name: xr.Variable(
-                array.dims,
-                indexing.LazilyIndexedArray(_Decoded(stored[name].variable, array.variable)),
-                array.attrs,
-                array.encoding,
-            )
-            for name, array in group.items()
-            if _is_coded(array.variable)
-        }
-    )
+def _decoded(stored: xr.Dataset) -> xr.Dataset:
+    # Times are decoded later, since xarray refuses those of the IRI Data Library.
+    group = xr.decode_cf(stored, decode_times=False, decode_timedelta=False)
+    for name, array in list(group.items()):
+        if _is_coded(array.variable):
+            values = indexing.LazilyIndexedArray(_Decoded(stored[name].variable, array.variable))
+            group[name] = xr.Variable(array.dims, values, array.attrs, array.encoding)
+    return group
 
 
 class _Decoded(xr.backends.BackendArray):
