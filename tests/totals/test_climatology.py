@@ -214,3 +214,28 @@ def test_persistence_without_starts_counts_back_by_the_lead():
 def test_a_trend_of_too_few_years_is_refused():
     with pytest.raises(verif.VerifError, match="without a reference"):
         verif.verify(*record("MS", 48), scores="mae", reference="trend")
+
+
+@pytest.mark.parametrize(("freq", "periods"), [("MS", 100), ("5D", 520)])
+def test_anomalies_are_put_in_categories_by_all_the_members_of_the_other_years(freq, periods):
+    _, observed = record(freq, periods)
+    observed = observed.isel(station=0).fillna(0)
+    rng = np.random.default_rng(0)
+    forecast = observed + xr.DataArray(rng.gamma(2, size=(periods, 4)), dims=("time", "member"))
+    forecast[:, 1:] = forecast[:, 1:].where(rng.random((periods, 3)) > 0.1)
+    result = verif.verify(forecast, observed, scores="brier", event="<=q1/3", anomalies=True)
+    times = observed.indexes["time"]
+
+    def anomalies(values, central):
+        return values - xr.DataArray([sample_of(central, t)[1].mean() for t in times], dims="time")
+
+    def tercile(when, *series):
+        others = np.concatenate([sample_of(one, when)[0] for one in series])
+        return np.quantile(others, 1 / 3, method="weibull")
+
+    x, y = anomalies(forecast, forecast.mean("member")), anomalies(observed, observed)
+    members, errors = list(x.transpose("member", ...)), []
+    for at, when in enumerate(times):
+        below = (x.values[at] <= tercile(when, *members)).sum() / np.isfinite(x.values[at]).sum()
+        errors.append(below - (y.values[at] <= tercile(when, y)))
+    assert result.scores["brier"].item() == approx(np.mean(np.square(errors)))

@@ -77,7 +77,7 @@ class Table:
         product = self._unfolded(self.sums[:, SUM] * self.outcome) / self.weight
         return product - self.probability * self.frequency
 
-    @property
+    @lazy
     def threshold(self) -> Array:
         """The least probability that falls in each row, as (group, row)."""
         thresholds = np.full(self._shape[1:], np.nan)

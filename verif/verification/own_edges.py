@@ -39,14 +39,8 @@ def own_edges(
         first = Record.stacked(values.isel(member=0), layout, pairs.quantities).apart(
             layout, "lead"
         )
-        count = values.sizes["member"]
-        members = values.transpose("member", *first.rows.dims, *first.place_dims).data
-        pooled = replace(
-            first,
-            values=settle(members).reshape(-1, *first.values.shape[1:]),
-            series=np.tile(first.series, count),
-            times=None if first.times is None else np.tile(first.times, count),
-        )
+        members = values.transpose(*first.rows.dims, *first.place_dims, "member").data
+        pooled = replace(first, values=settle(members).reshape(*first.values.shape, -1))
         climatology = Climatology.of(pooled, options.base_period)
         tables = climatology.describe(np.arange(first.rows.size), facts)
         for fact, table in tables.items():

@@ -46,15 +46,18 @@ class Climatology:
         """Each fact as (target, places...), for some rows of the record.
 
         ``queries``, of that shape too, replace the rows' own values in ``crps`` and ``position``.
+        Values with a last axis of members can be asked for edges alone.
         """
         values = self.record.values
-        shape, dtype = (targets.size, *values.shape[1:]), float_type(values.dtype)
+        places = values.shape[1 : 1 + len(self.record.place_dims)]
+        shape, dtype = (targets.size, *places), float_type(values.dtype)
+        depth = max(math.prod(values.shape[len(shape) :]), 4)
         tables = Tables(len(facts), shape, dtype)
         jobs = []
         for rows, positions in self._batches(targets):
             batch = _Batch(self, rows, positions, targets[positions], [*facts], tables, queries)
-            width = TILE_VALUES // max(4 * rows.size, (len(facts) + 2) * positions.size)
-            if math.prod(shape) > 2**14:  # Enough work to share among the cores.
+            width = TILE_VALUES // max(depth * rows.size, (len(facts) + 2) * positions.size)
+            if math.prod(shape) * depth > 2**16:  # Enough work to share among the cores.
                 width = min(width, math.ceil(math.prod(shape[1:]) / CORES))
             jobs += [(batch, tile) for tile in windows(whole(shape[1:]), max(width, 1))]
         in_threads(lambda job: job[0].fill(job[1]), jobs)
@@ -86,14 +89,15 @@ class _Batch:
 
     def fill(self, tile: Window) -> None:
         values = self.climatology.record.values[(_sliced(self.rows), *tile)]
-        values = floating(values).reshape(self.rows.size, -1)
+        values = floating(values).reshape(self.rows.size, -1, *values.shape[1 + len(tile) :])
         targets = np.searchsorted(self.rows, self.targets)
         where = (_sliced(self.positions), *tile)
-        queries = values[targets] if self.queries is None else self.queries[where]
+        own = values[targets] if values.ndim == 2 else values[targets, :, 0]
+        queries = own if self.queries is None else self.queries[where]
         describe = partial(self._describe, values, targets, queries.reshape(targets.size, -1))
         described = describe(self.climatology.pooling)
         if self.climatology.pooling == "time of year" and self.climatology.record.clock:
-            short = ~(described[0] >= FEWEST_YEARS) & np.isfinite(values[targets])
+            short = ~(described[0] >= FEWEST_YEARS) & np.isfinite(own)
             if short.any():
                 described = np.where(short, describe("hour"), described)
         self.tables[where] = described[1:].reshape(len(self.facts), -1, *extent(tile))
@@ -105,6 +109,8 @@ class _Batch:
         series, monthly = record.series[self.rows], self.climatology.monthly
         pools = Pools.of(series, clock, monthly, pooling, members, targets)
         cuts = list(dict.fromkeys(fact[1] for fact in self.facts if isinstance(fact, tuple)))
+        if values.ndim == 3:
+            return pools.describe_ensembles(values[_sliced(members)], cuts)
         numbers = np.array([_number(fact, cuts) for fact in ("years", *self.facts)])
         return pools.describe(values[_sliced(members)], queries, cuts, numbers)
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from itertools import pairwise
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from verif.kinds import Event
 from verif.kinds.forecast import Array
+from verif.totals.climate.ensembles import describe_pool
 from verif.totals.climate.samples import describe_places, pool_bounds, scratch_for
 from verif.totals.clock import Clock
 from verif.totals.groups import factorised, joint_codes
@@ -68,19 +70,7 @@ class Pools:
 
     def describe(self, values: Array, queries: Array, cuts: Sequence[Event], facts: Array) -> Array:
         """Facts as (fact, target, place), from the members' values as (row, place)."""
-        precision = values.dtype.type
-        rounding = np.finfo(precision).eps * (1 if precision is np.float32 else 64)
-        levels = [
-            (
-                level.value if level.quantile else precision(level.value),
-                level.quantile,
-                strict,
-                level.all_years,
-                rounding,
-            )
-            for level, strict in ((cut.level, cut.strict) for cut in cuts)
-        ]
-        described = np.full((facts.size, *queries.shape), np.nan, precision)
+        described = np.full((facts.size, *queries.shape), np.nan, values.dtype)
         if len(values):
             by_place = np.array(values.T, float, order="C")
             describe_places(
@@ -93,12 +83,56 @@ class Pools:
                 self.targets,
                 self.target_bounds,
                 np.array(queries.T, float, order="C"),
-                np.array(levels, float).reshape(-1, 5),
+                _levels(cuts, values.dtype.type),
                 facts,
                 self.fair,
-                scratch_for(
-                    self.bounds, max(self.members[2].max(), self.targets[1].max()), len(cuts)
-                ),
+                scratch_for(self.bounds, self._last_year, len(cuts)),
                 described,
             )
         return described
+
+    def describe_ensembles(self, values: Array, cuts: Sequence[Event]) -> Array:
+        """The number of years and then each edge, from values as (row, place, member)."""
+        _, places, size = values.shape
+        described = np.empty((1 + len(cuts), self.targets.shape[1], places), values.dtype)
+        values = np.array(values.transpose(1, 0, 2), order="C")
+        values[np.isinf(values)] = np.nan
+        rows, years = self._contents()
+        levels, every_year = _levels(cuts, values.dtype.type), np.arange(self._last_year + 3)
+        for pool, (first, stop) in enumerate(pairwise(self.bounds)):
+            targets, own_years = self.targets[:, slice(*self.target_bounds[pool : pool + 2])]
+            sample = values.take(rows[first:stop], axis=1).reshape(places, -1)
+            bounds = size * np.searchsorted(years[first:stop], every_year)
+            described[:, targets] = describe_pool(
+                np.sort(sample), sample, bounds, own_years, levels
+            )
+        return described
+
+    def _contents(self) -> tuple[Array, Array]:
+        """The rows of each pool in turn, in order of the years that they count as, and those."""
+        lanes, slots, years = self.members
+        offsets = np.arange(-self.reach, self.reach + 1)[:, None]
+        carry, slots = np.divmod(slots + offsets, self.pool_at.shape[1])
+        pools, years = self.pool_at[lanes, slots].ravel(), (years + carry).ravel()
+        order = np.lexsort((years, pools))[pools.size - self.bounds[-1] :]
+        return order % max(lanes.size, 1), years[order]
+
+    @property
+    def _last_year(self) -> int:
+        return max(self.members[2].max(initial=0), self.targets[1].max())
+
+
+def _levels(cuts: Sequence[Event], precision: Any) -> Array:
+    """The cuts as the kernels take them."""
+    rounding = np.finfo(precision).eps * (1 if precision is np.float32 else 64)
+    rows = [
+        (
+            level.value if level.quantile else precision(level.value),
+            level.quantile,
+            strict,
+            level.all_years,
+            rounding,
+        )
+        for level, strict in ((cut.level, cut.strict) for cut in cuts)
+    ]
+    return np.array(rows, float).reshape(-1, 5)

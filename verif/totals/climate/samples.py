@@ -212,21 +212,31 @@ def _quantile(
     k = x.size - own.size
     if k == 0:
         return np.nan, np.nan
-    at = min(max(level * (k + 1) - 1, 0.0), k - 1.0)
-    index = int(at + 1e-9)
-    edge = x[_skipping(own, index)]
-    if at - index > 1e-9:
-        above = x[_skipping(own, index + 1)]
-        if above > edge:
-            between = edge + (at - index) * (above - edge)
-            # A third of the way from 0 to 0.3 must be 0.1, which an observation can equal.
-            decimal = np.rint(between * 1e4) / 1e4
-            return decimal if abs(decimal - between) < rounding * (
-                abs(edge) + abs(above)
-            ) else between, np.nan
+    rank, fraction = rank_of_level(level, k)
+    edge = x[_skipping(own, rank)]
+    above = x[_skipping(own, rank + 1)] if fraction else edge
+    if above > edge:
+        return between(edge, above, fraction, rounding), np.nan
     below, up_to = _rank(x, edge, True), _rank(x, edge, False)
     below, up_to = below - _rank(own, below, True), up_to - _rank(own, up_to, True)
     return edge, (below if strict else up_to) / k if up_to - below > 1 else np.nan
+
+
+@step
+def rank_of_level(level: float, size: int) -> tuple[int, float]:
+    """The rank of the value at or below a quantile, and how far on towards the next that lies."""
+    at = min(max(level * (size + 1) - 1, 0.0), size - 1.0)
+    rank = int(at + 1e-9)
+    return rank, at - rank if at - rank > 1e-9 else 0.0
+
+
+@step
+def between(low: float, high: float, fraction: float, rounding: float) -> float:
+    """A third of the way from 0 to 0.3 must be 0.1, which an observation can equal."""
+    value = low + fraction * (high - low)
+    decimal = np.rint(value * 1e4) / 1e4
+    near = high > low and abs(decimal - value) < rounding * (abs(low) + abs(high))
+    return decimal if near else value
 
 
 @step
