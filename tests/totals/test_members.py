@@ -18,7 +18,7 @@ def archives(draw):
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     sizes = {
         "time": draw(st.integers(1, 9)),
-        "member": draw(st.sampled_from([1, 2, 3, 7, 24, 51, 850])),
+        "member": draw(st.sampled_from([1, 2, 3, 7, 24, 51, 130])),
         "station": draw(st.sampled_from([1, 3, 17, 40])),
     }
     dims = draw(st.permutations(list(sizes)))
@@ -65,6 +65,7 @@ def test_scores_equal_the_plain_formulas(archive, chunk, window):
         forecast = forecast.chunk(time=chunk, member=chunk * 20, station=8)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sweep, "WINDOW_CASES", window)
+        patch.setattr("verif.totals.members.LARGEST_NETWORK", 100)
         result = verif.verify(
             forecast,
             observed,
@@ -100,7 +101,7 @@ def test_a_huge_ensemble_needs_no_matrix_of_pairs():
     assert peak < 1e7  # The pairs would take 3e9.
 
 
-@pytest.mark.parametrize("size", [3, 500])
+@pytest.mark.parametrize("size", [3, 3000])
 def test_infinite_values_are_missing(size):
     members = np.full((2, size + 2), 1.0)
     members[:, :2] = -np.inf, np.inf

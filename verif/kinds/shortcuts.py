@@ -3,38 +3,55 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import numpy as np
 import xarray as xr
 from xarray.indexes import PandasIndex
 
+Coords = Mapping[Any, xr.Variable]
+Indexes = Mapping[Hashable, xr.Index]
 
-def coords_of(array: xr.DataArray) -> Mapping[Hashable, xr.Variable]:
+
+def coords_of(array: xr.DataArray) -> Coords:
     """``array.coords.variables``."""
     return array._coords
 
 
-def indexes_of(array: xr.DataArray) -> Mapping[Hashable, xr.Index]:
+def indexes_of(array: xr.DataArray) -> Indexes:
     """``array.xindexes``."""
     return array._indexes
 
 
 def same_labels(one: Any, other: Any) -> bool:
-    """Whether two indexes are equal. Most often they are so bit for bit."""
+    """Whether two indexes are equal."""
     if type(one) is type(other) is PandasIndex and one.index.dtype == other.index.dtype:
         a, b = one.index.values, other.index.values
-        if hasattr(a, "tobytes") and a.tobytes() == b.tobytes():
+        if isinstance(a, np.ndarray) and a.shape == b.shape and (a == b).all():
             return True
     return one.equals(other)
 
 
 def assembled(
-    variable: xr.Variable,
-    coords: Mapping[Hashable, xr.Variable],
-    indexes: Mapping[Hashable, xr.Index],
-    name: Hashable = None,
+    variable: xr.Variable, coords: Coords, indexes: Indexes, name: Hashable = None
 ) -> xr.DataArray:
-    """An array from parts that are known to fit. Labelled dimensions get the indexes they lack."""
-    coords, indexes = dict(coords), dict(indexes)
-    for dim in (coords.keys() - indexes.keys()).intersection(variable.dims):
-        indexes[dim] = PandasIndex.from_variables({dim: coords[dim]}, options={})
-        coords |= indexes[dim].create_variables({dim: coords[dim]})
+    """An array from parts that are known to fit."""
+    coords, indexes = _indexed(coords, indexes)
     return xr.DataArray(variable, coords, name=name, indexes=indexes, fastpath=True)
+
+
+def gathered(variables: Coords, coords: Coords, indexes: Indexes, attrs: Any = None) -> xr.Dataset:
+    """The same for several variables."""
+    if variables.keys() & coords.keys():
+        return xr.Dataset(variables, coords, attrs)  # Which says what is wrong.
+    coords, indexes = _indexed(coords, indexes)
+    everything = {**variables, **coords}
+    return xr.Dataset._construct_direct(everything, set(coords), attrs=attrs, indexes=indexes)
+
+
+def _indexed(coords: Coords, indexes: Indexes) -> tuple[dict[Hashable, Any], dict[Hashable, Any]]:
+    """With an index for each labelled dimension that lacks one."""
+    coords, indexes = dict(coords), dict(indexes)
+    for dim in [name for name, coord in coords.items() if coord.dims == (name,)]:
+        if dim not in indexes:
+            indexes[dim] = PandasIndex.from_variables({dim: coords[dim]}, options={})
+            coords |= indexes[dim].create_variables({dim: coords[dim]})
+    return coords, indexes

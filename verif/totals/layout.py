@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, Self
 
 import numpy as np
@@ -119,11 +119,13 @@ def within(array: Any, window: Window) -> Any:
     return array[tuple(part if size > 1 else slice(None) for part, size in parts)]
 
 
-def windows(region: Window, limit: int) -> Iterator[Window]:
+def windows(region: Window, limit: int, multiple: int = 1) -> Iterator[Window]:
     """Cut a region into even windows of at most ``limit`` cells, in the order of memory.
 
+    If it must be cut at all, their number is a ``multiple`` where that can be.
+
     >>> [extent(window) for window in windows(whole((2, 5, 3)), limit=10)]
-    [(1, 3, 3), (1, 2, 3), (1, 3, 3), (1, 2, 3)]
+    [(1, 2, 3), (1, 3, 3), (1, 2, 3), (1, 3, 3)]
     """
     shape = extent(region)
     if math.prod(shape) <= limit:
@@ -131,11 +133,11 @@ def windows(region: Window, limit: int) -> Iterator[Window]:
         return
     axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= limit)
     pieces = math.ceil(shape[axis] / (limit // math.prod(shape[axis + 1 :])))
-    step, cut = math.ceil(shape[axis] / pieces), region[axis]
+    pieces = min(pieces + -pieces % multiple, shape[axis])
+    ends = [region[axis].start + i * shape[axis] // pieces for i in range(pieces + 1)]
     for outer in product(*(range(part.start, part.stop) for part in region[:axis])):
-        for first in range(cut.start, cut.stop, step):
-            along = slice(first, min(first + step, cut.stop))
-            yield (*(slice(i, i + 1) for i in outer), along, *region[axis + 1 :])
+        for along in pairwise(ends):
+            yield (*(slice(i, i + 1) for i in outer), slice(*along), *region[axis + 1 :])
 
 
 def _time_dims(

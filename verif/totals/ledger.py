@@ -34,6 +34,12 @@ class Ledger:
     absent: Mapping[str, Array] = field(default_factory=dict)
     """The groups in which a forecast has no case at all, and so takes none from its rivals."""
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory that the totals need."""
+        each = sum(entry.total.bytes_per_group(self.frame) for entry in self.entries)
+        return each * self.frame.groups
+
 
 @dataclass
 class Totals:

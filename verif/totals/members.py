@@ -1,11 +1,9 @@
 """Reduces a block of ensemble to a few numbers a case, in one reading of the members.
 
-Each step works on all the lanes of a tile at once, the sort included: it is a network, without
-branches.
+Each step works on all the lanes of a tile at once, the sort included.
 """
 
 from collections.abc import Collection
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,13 +11,14 @@ import numpy as np
 from verif.kinds.forecast import Array
 from verif.totals.compiled import kernel, step
 from verif.totals.lanes import LANES, load, spread, store, where
+from verif.totals.sorting import network_for, sort
 from verif.totals.tiles import Source, fill, in_whole_lanes, source_of, tile_for
 
 PARTS = {"moments": 2, "distances": 2, "ranks": 2}
 """What can be asked for besides ``shares``: the mean and the variance; the mean distance to the
 observation and between two members; the members below the observation and those equal to it."""
 
-LARGEST_NETWORK = 800  # Past this, NumPy's sort is quicker.
+LARGEST_NETWORK = 2500  # Past this, NumPy's sort is quicker.
 
 
 def summarise(
@@ -31,7 +30,7 @@ def summarise(
     or below each row of ``levels``, which has one column, or one for each case.
     """
     size = members.shape[-1]
-    network = _network(size if "distances" in parts and size <= LARGEST_NETWORK else 0)
+    network = network_for(size if "distances" in parts and size <= LARGEST_NETWORK else 0)
     if "distances" in parts and size > LARGEST_NETWORK:
         members = np.array(members, order="C")
         members.sort()
@@ -48,21 +47,6 @@ def summarise(
     _summarise(source, padded, bounds, network, *found.values())
     asked = {part: found[part][:, : observed.size] for part in parts}
     return asked | {"size": found["size"][0, : observed.size]}
-
-
-@cache
-def _network(size: int) -> Array:
-    """The pairs to compare in Batcher's merge exchange (Knuth 1998, algorithm 5.2.2M)."""
-    pairs = []
-    half = 1 << max(size - 1, 1).bit_length() - 1
-    bit = half
-    while bit:
-        reach, parity, gap = half, 0, bit
-        while gap > 0:
-            pairs += [(i, i + gap) for i in range(size - gap) if i & bit == parity]
-            reach, parity, gap = reach // 2, bit, reach - bit
-        bit //= 2
-    return np.array(pairs, np.uint32).reshape(-1, 2) * np.uint32(LANES)
 
 
 @kernel
@@ -98,7 +82,7 @@ def _summarise(
             store(ranks, first, below)
             store(ranks, second + first, tied)
         if distances.size:
-            _sort(tile, network)
+            sort(tile, end, network)
             to_observed, between = _distances(tile, end, load(observed, first), present)
             store(distances, first, to_observed)
             store(distances, second + first, between)
@@ -150,15 +134,6 @@ def _ranks(tile: Array, end: int, observed: Any) -> tuple[Any, Any]:
         below = where(member < observed, below + 1, below)
         reached = where(member <= observed, reached + 1, reached)
     return below, reached - below
-
-
-@step
-def _sort(tile: Array, network: Array) -> None:
-    for pair in range(len(network)):
-        i, j = network[pair, 0], network[pair, 1]
-        a, b = load(tile, i), load(tile, j)
-        store(tile, i, where(a < b, a, b))
-        store(tile, j, where(a > b, a, b))
 
 
 @step

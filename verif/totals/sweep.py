@@ -11,9 +11,10 @@ import numpy as np
 from verif import progress
 from verif.cluster import active_client
 from verif.totals.fields import Field, OnCases
-from verif.totals.layout import Window, extent, windows, within
+from verif.totals.layout import Window, windows, within
 from verif.totals.ledger import Totals
 from verif.totals.storage import is_lazy, settle
+from verif.totals.sums import Means
 from verif.totals.threads import CORES, in_threads
 from verif.totals.visit import Job
 
@@ -35,17 +36,15 @@ def sweep(job: Job, region: Window) -> Totals:
         eager = {key: field for key, field in job.fields.items() if key not in lazy}
         return _in_dask(replace(job, fields=eager), lazy, region)
     parts = _windows(job, region)
-    if len(parts) > 1 and job.ledgers[0].frame.members > 1:
+    if len(parts) == 1:
+        return job.run(parts, {})
+    if job.ledgers[0].frame.members > 1:
         # One case shows what the scores ask of the members, so no window reads them twice.
         job.run([tuple(slice(part.start, part.start + 1) for part in region)], {})
     # Small totals merge for nothing, so a core that is held up can leave its share to another.
-    size = sum(
-        e.total.bytes_per_group(led.frame) * led.frame.groups
-        for led in job.ledgers
-        for e in led.entries
-    )
-    step = math.ceil(len(parts) / (CORES * (8 if size < SMALL_TOTALS else 1)))
-    shares = [parts[first : first + step] for first in range(0, len(parts), step)]
+    small = sum(ledger.nbytes for ledger in job.ledgers) < SMALL_TOTALS
+    count = min(CORES * (8 if small else 1), len(parts))
+    shares = [parts[i * len(parts) // count : (i + 1) * len(parts) // count] for i in range(count)]
     return Totals.merged(job.ledgers, *in_threads(lambda share: job.run(share, {}), shares))
 
 
@@ -71,13 +70,14 @@ def _chunks_touched(array: Any, region: Window) -> int:
 
 
 def _windows(job: Job, region: Window) -> list[Window]:
-    members = job.ledgers[0].frame.members
-    light = sum(len(ledger.entries) for ledger in job.ledgers) == 1  # So it needs few arrays.
-    most = min(WINDOW_CASES * (6 if light else 1), WINDOW_VALUES // members)
-    # An equal number for each core.
-    cases = math.prod(extent(region))
-    count = math.ceil(cases / max(most, 1) / CORES) * CORES if cases > most else 1
-    return list(windows(region, max(math.ceil(cases / count), 1)))
+    """The fewer arrays a window needs, the more cases it can have and still stay in the cache."""
+    entries, cases = [e for ledger in job.ledgers for e in ledger.entries], WINDOW_CASES
+    if len(entries) == 1:
+        # A lone sum of the values themselves is done before a second thread could wake.
+        name, _, total, _ = entries[0]
+        cases *= 16 if job.setting.views[name].lone and isinstance(total, Means) else 6
+    most = max(min(cases, WINDOW_VALUES // job.ledgers[0].frame.members), 1)
+    return list(windows(region, most, CORES))
 
 
 def _in_dask(job: Job, lazy: Mapping[Hashable, Any], region: Window) -> Totals:

@@ -9,7 +9,7 @@ import xarray as xr
 
 from verif.inference import Estimate, false_discovery
 from verif.kinds.forecast import Array
-from verif.kinds.shortcuts import assembled
+from verif.kinds.shortcuts import assembled, gathered
 from verif.scores import Score
 from verif.verification.diagrams import DIAGRAMS
 from verif.verification.findings import Findings, Line
@@ -53,7 +53,8 @@ class Labeller:
             )
             for name, score in self.scores.items()
         }
-        return xr.Dataset(variables, self._coords(events))
+        coords = self._coords(events)
+        return gathered(variables, coords, self._indexes(coords))
 
     def array(self, lines: Lines) -> xr.DataArray:
         """The one score. A lone event is only a label."""
@@ -66,10 +67,7 @@ class Labeller:
             dims, values = variable.dims[:axis] + variable.dims[axis + 1 :], variable.data
             variable = xr.Variable(dims, values.squeeze(axis), variable.attrs, fastpath=True)
             coords["event"] = xr.Variable((), np.array(events[0]), fastpath=True)
-        layout = self.findings.layout
-        kept = {key: index for key, index in layout.indexes.items() if key in coords}
-        indexes = {key: index for key, index in kept.items() if coords[key] is layout.coords[key]}
-        return assembled(variable, coords, indexes, name)
+        return assembled(variable, coords, self._indexes(coords), name)
 
     def attributes(self, score: Score) -> dict[str, str]:
         """What a score is, and its units."""
@@ -154,7 +152,7 @@ class Labeller:
             positions = np.arange(max(tails.values())[0]) + (dim == "rank")
             labels = list(self.findings.options.cost_loss) if dim == "cost_loss" else positions
             coords[dim] = xr.Variable((dim,), labels)
-        return xr.Dataset(variables, coords, attrs={"units": self.units})
+        return gathered(variables, coords, self._indexes(coords), {"units": self.units})
 
     def _events(self, lines: Mapping[Line, Any]) -> list[str]:
         return list(dict.fromkeys(str(key[2]) for key in lines if key[2] is not None))
@@ -166,6 +164,12 @@ class Labeller:
             for dim, labels in named.items()
             if labels
         }
+
+    def _indexes(self, coords: Mapping[Hashable, xr.Variable]) -> dict[Hashable, xr.Index]:
+        """The forecasts' own, for the coordinates that come from them."""
+        layout = self.findings.layout
+        kept = (key for key in layout.indexes if key in coords)
+        return {key: layout.indexes[key] for key in kept if coords[key] is layout.coords.get(key)}
 
     def _variable(
         self,

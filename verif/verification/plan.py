@@ -233,10 +233,12 @@ class Verification:
 
     def _narrowed(self, tasks: Sequence[Task]) -> Question:
         """Without what no task uses, since terciles alone cost a climatology."""
-        question = replace(self.question, local=any("base rate" in t.score.needs for t in tasks))
-        if any("categories" in task.score.needs for task in tasks):
+        question, needs = self.question, {need for task in tasks for need in task.score.needs}
+        if "base rate" in needs:
+            question = replace(question, local=True)
+        if "categories" in needs or not question.events:
             return question
-        if not any(task.event or "cuts" in task.score.needs for task in tasks):
+        if not needs & {"event", "cuts"}:
             return replace(question, events=(), edges=None)
         idle = question.stated_events and not question.stated_edges
         return replace(question, edges=None) if idle else question

@@ -15,6 +15,7 @@ from verif.totals.storage import is_lazy
 from verif.verification.options import Options
 
 OUTCOME = Event(">", Level(0))
+TERCILES = Edges.equally_likely(3)
 NEAR = 0.0051  # So that q0.67 is the upper tercile.
 
 
@@ -57,18 +58,20 @@ def pose(pairs: Pairs, options: Options, hints: Hints) -> tuple[Pairs, Question]
     )
     # Where the observations are fractions too, such as of cloud, so are the forecasts.
     alike = not outcomes and hints.bare and len(events) == 1 and values.fractional(pairs.observed)
-    if outcomes or (hints.bare and len(events) == 1 and scores and not alike):
+    points = any(isinstance(forecast, Point) for forecast in pairs.forecasts.values())
+    if points and (outcomes or (hints.bare and len(events) == 1 and scores and not alike)):
         pairs = _as_probabilities(pairs, scores, values, outcomes)
     if edges is not None and not events and unnamed:
         events = edges.outer_events
-    question = replace(question, stated_edges=edges is not None, outcomes=outcomes)
     if outcomes:
-        return pairs, replace(question, events=(OUTCOME,))
-    edges = edges or Edges.equally_likely(3)
+        return pairs, replace(question, events=(OUTCOME,), outcomes=True)
+    stated, edges = edges is not None, edges or TERCILES
     events = tuple(_snapped(event, edges) for event in events) or edges.outer_events
     if unnamed and len(events) > 1:
         raise OptionError("These probabilities are for one event. Say which with one --event.")
-    return pairs, replace(question, events=tuple(dict.fromkeys(events)), edges=edges)
+    return pairs, replace(
+        question, events=tuple(dict.fromkeys(events)), edges=edges, stated_edges=stated
+    )
 
 
 def answers(forecast: Forecast, question: Question, event: Event | None) -> bool:
@@ -129,6 +132,8 @@ def _edges(pairs: Pairs, options: Options, values: _Peek) -> tuple[Pairs, Edges 
     edges = options.edges or next(
         (f.categories for f in pairs.forecasts.values() if f.categories), None
     )
+    if not any(isinstance(forecast, Categories) for forecast in pairs.forecasts.values()):
+        return pairs, edges
     forecasts = dict(pairs.forecasts)
     for name, forecast in pairs.forecasts.items():
         if not isinstance(forecast, Categories) or forecast.categories:

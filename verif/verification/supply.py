@@ -1,14 +1,13 @@
 """Makes the fields that the scores need, each once and only if some score does."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
 import xarray as xr
 
 from verif.errors import OptionError
-from verif.kinds import Ensemble
+from verif.kinds import Ensemble, Level
 from verif.kinds.forecast import Array
 from verif.pair import Pairs
 from verif.scores.errors import observation
@@ -170,7 +169,7 @@ class Supply:
         own = [
             cut
             for cut in cuts
-            if ("stored", replace(cut.level, all_years=False)) not in self.fields
+            if ("stored", Level(cut.level.value, cut.level.quantile)) not in self.fields
         ]
         facts: list[Fact] = [("edge", cut) for cut in own if cut.level.quantile]
         own = [cut for cut in own if not cut.level.all_years]

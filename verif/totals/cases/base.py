@@ -47,6 +47,8 @@ class Cases(_Computing):
     crps: Array
     of_values = True
     """Whether probabilities are read from the forecast at each edge, rather than stated."""
+    lone = False
+    """Whether a case is one number, which statistics can use as it is."""
     size: Any = np.inf
     """The number of members. A probability that was not counted from any is exact."""
     estimated = False

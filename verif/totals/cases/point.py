@@ -10,7 +10,7 @@ from verif.totals.lazy import lazy
 class PointCases(Cases):
     """A single value is an ensemble of one."""
 
-    size = 1.0
+    size, lone = 1.0, True
 
     @property
     def presence(self) -> Array:

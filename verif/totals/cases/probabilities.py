@@ -16,7 +16,7 @@ SLACK = 1e-6
 class ProbabilityCases(Cases):
     """The probability of one event."""
 
-    of_values = False
+    of_values, lone = False, True
 
     @lazy
     def presence(self) -> Array:
