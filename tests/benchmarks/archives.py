@@ -16,13 +16,16 @@ import verif
 
 MEMBERS, ROWS, COLUMNS = 51, 90, 180
 MONTHS_A_GB = 1e9 / (4 * MEMBERS * ROWS * COLUMNS)
+LEAST_IN_BLOCKS = 0.08
+"""In GB. A smaller archive is read whole, and its start-up imports less."""
 FIXED = {"scores": "crps,rmse,brier,roc_area", "events": ">0.6"}
 AS_OPTIONS = ["--score", FIXED["scores"], "--event", FIXED["events"]]
+CALIBRATED = ["--score", "crps", "--calibrate", "mean-variance"]
 
 
 def write(folder, gigabytes, name, compressed=False):
     """Forecasts and observations, with a month in each chunk."""
-    months = max(round(gigabytes * MONTHS_A_GB), 8)
+    months = round(gigabytes * MONTHS_A_GB)
     coords = {
         "time": pd.date_range("1700-01-01", periods=months, freq="MS"),
         "lat": np.linspace(-89, 89, ROWS),
@@ -56,17 +59,17 @@ def score(paths, *options, turns=2):
 
 
 def against_reading(folder, name, compressed):
-    paths = write(folder, 2, name, compressed)
-    start_up = score(write(folder, 0, name, compressed), *AS_OPTIONS)[0]
+    paths, least = (write(folder, size, name, compressed) for size in (2, LEAST_IN_BLOCKS))
 
     def read():
         return [xr.open_dataset(path)["t"].load() for path in paths]
 
     arrays = read()
-    verif.verify(*arrays, **FIXED)
-    times = best_times({"read": read, "verify": lambda: verif.verify(*arrays, **FIXED)}, most=2)
-    seconds, peak = score(paths, *AS_OPTIONS)
-    figures = [seconds - start_up, *times.values(), (seconds - start_up) / sum(times.values())]
+    runners = {"read": read, "verify": lambda: verif.verify(*arrays, **FIXED)}
+    times = best_times(runners, budget=12, most=5)
+    (seconds, peak), (small, _) = (score(each, *AS_OPTIONS, turns=4) for each in (paths, least))
+    beyond_start_up = (seconds - small) * 2 / (2 - LEAST_IN_BLOCKS)
+    figures = [beyond_start_up, *times.values(), beyond_start_up / sum(times.values())]
     row(name, *(f"{figure:.2f}" for figure in figures), f"{peak:.0f}")
 
 
@@ -88,7 +91,7 @@ def run(only=""):
     for gigabytes in (size for size in (2, 20) if only in f"memory {size} GB"):
         with tempfile.TemporaryDirectory() as folder:
             paths = write(Path(folder), gigabytes, "plain.nc")
-            for options in (AS_OPTIONS, [], ["--by", "lat,lon"]):
+            for options in (AS_OPTIONS, [], ["--by", "lat,lon"], ["--anomalies"], CALIBRATED):
                 seconds, peak = score(paths, *options, turns=1)
                 shown = (
                     f"`{' '.join(options)}`" if options else "none: the usual scores, with terciles"

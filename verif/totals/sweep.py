@@ -18,7 +18,7 @@ from verif.totals.sums import Means
 from verif.totals.threads import CORES, in_threads
 from verif.totals.visit import Job
 
-WINDOW_CASES = 2**16
+WINDOW_CASES = 100_000
 WINDOW_VALUES = 2**22
 LARGEST_CHUNK = 96 * 2**20
 FAN_IN = 4
@@ -35,7 +35,7 @@ def sweep(job: Job, region: Window) -> Totals:
     if lazy:
         eager = {key: field for key, field in job.fields.items() if key not in lazy}
         return _in_dask(replace(job, fields=eager), lazy, region)
-    parts = _windows(job, region)
+    parts = _windows(job, region, CORES)
     if len(parts) == 1:
         return job.run(parts, {})
     if job.ledgers[0].frame.members > 1:
@@ -69,15 +69,15 @@ def _chunks_touched(array: Any, region: Window) -> int:
     )
 
 
-def _windows(job: Job, region: Window) -> list[Window]:
+def _windows(job: Job, region: Window, multiple: int = 1) -> list[Window]:
     """The fewer arrays a window needs, the more cases it can have and still stay in the cache."""
     entries, cases = [e for ledger in job.ledgers for e in ledger.entries], WINDOW_CASES
     if len(entries) == 1:
         # A lone sum of the values themselves is done before a second thread could wake.
         name, _, total, _ = entries[0]
-        cases *= 16 if job.setting.views[name].lone and isinstance(total, Means) else 6
+        cases *= 10 if job.setting.views[name].lone and isinstance(total, Means) else 4
     most = max(min(cases, WINDOW_VALUES // job.ledgers[0].frame.members), 1)
-    return list(windows(region, most, CORES))
+    return list(windows(region, most, multiple))
 
 
 def _in_dask(job: Job, lazy: Mapping[Hashable, Any], region: Window) -> Totals:
@@ -100,8 +100,9 @@ def _in_dask(job: Job, lazy: Mapping[Hashable, Any], region: Window) -> Totals:
     while len(parts) > 1:
         merge = dask.delayed(_merge)
         parts = [merge(ledgers, *parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)]
+    # One more thread than cores, since a thread waits while Zarr's own decode its chunk.
     with progress.of_dask():
-        return parts[0].compute()
+        return parts[0].compute(num_workers=dask.config.get("num_workers", None) or CORES + 1)
 
 
 class _Opaque:
