@@ -5,6 +5,7 @@ import numpy as np
 from verif.kinds.forecast import Array
 from verif.scores.declaration import (
     ANY_EVENT,
+    CHANCES_OF_EVENT,
     FRACTION,
     IS_SKILL,
     Facts,
@@ -54,7 +55,7 @@ def brier(brier: Array) -> Array:
     return brier
 
 
-@score(*ANY_EVENT, means_of=[case_fair_brier], source="Ferro 2014", **IS_BRIER)
+@score(*CHANCES_OF_EVENT, means_of=[case_fair_brier], source="Ferro 2014", **IS_BRIER)
 def fair_brier(brier: Array) -> Array:
     """Brier score without the penalty for a small ensemble."""
     return brier
@@ -67,7 +68,7 @@ def bss(forecast: Array, reference: Array) -> Array:
 
 
 @score(
-    *ANY_EVENT,
+    *CHANCES_OF_EVENT,
     means_of=with_reference(case_fair_brier),
     needs=["event", "reference"],
     source="Ferro 2014",

@@ -52,7 +52,14 @@ def crps(crps: Array) -> Array:
     return crps
 
 
-@score(*VALUED, means_of=[case_fair_crps], fair_to_climate=True, source="Ferro 2014", **IS_CRPS)
+@score(
+    Ensemble,
+    Distribution,
+    means_of=[case_fair_crps],
+    fair_to_climate=True,
+    source="Ferro 2014",
+    **IS_CRPS,
+)
 def fair_crps(crps: Array) -> Array:
     r"""CRPS without the penalty for a small ensemble.
 
@@ -71,7 +78,8 @@ def crpss(forecast: Array, reference: Array) -> Array:
 
 
 @score(
-    *VALUED,
+    Ensemble,
+    Distribution,
     means_of=with_reference(case_fair_crps),
     needs=["reference"],
     source="Ferro 2014",

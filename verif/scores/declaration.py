@@ -46,8 +46,9 @@ def has_mean(forecast: Forecast) -> bool:
     return not isinstance(forecast, Probability | Categories) or "mean" in forecast.parts
 
 
-ANY_EVENT = (Point, Ensemble, Probability, Categories, Quantiles, Distribution)
-ANY_CATEGORIES = (Point, Ensemble, Categories, Quantiles, Distribution)
+CHANCES_OF_CATEGORIES = (Ensemble, Categories, Quantiles, Distribution)
+CHANCES_OF_EVENT = (Ensemble, Probability, Categories, Quantiles, Distribution)
+ANY_CATEGORIES, ANY_EVENT = (Point, *CHANCES_OF_CATEGORIES), (Point, *CHANCES_OF_EVENT)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ import numpy as np
 from verif.kinds import Point
 from verif.kinds.forecast import Array
 from verif.scores.declaration import (
-    ANY_CATEGORIES,
     ANY_EVENT,
+    CHANCES_OF_CATEGORIES,
     FRACTION,
     SIGNED,
     Facts,
@@ -112,7 +112,11 @@ local_roc_area.variant(Point, total=Local(RANKED), needs=["event", "base rate"])
 
 
 @score(
-    *ANY_CATEGORIES[1:], total=MiddleTabled(), needs=["categories"], trials=table_trials, **IS_AREA
+    *CHANCES_OF_CATEGORIES,
+    total=MiddleTabled(),
+    needs=["categories"],
+    trials=table_trials,
+    **IS_AREA,
 )
 def middle_roc_area(table: Table) -> Array:
     """ROC area of the middle category, which the WMO's standard for long-range forecasts asks."""

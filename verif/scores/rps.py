@@ -6,6 +6,7 @@ from verif.kinds import Ensemble
 from verif.kinds.forecast import Array
 from verif.scores.declaration import (
     ANY_CATEGORIES,
+    CHANCES_OF_CATEGORIES,
     FRACTION,
     IS_LOSS,
     IS_SKILL,
@@ -101,7 +102,7 @@ def positive_rps(rps: Array) -> Array:
     return 1 - rps
 
 
-@score(*ANY_CATEGORIES, means_of=[case_fair_rps], source="Ferro 2014", **IS_RPS)
+@score(*CHANCES_OF_CATEGORIES, means_of=[case_fair_rps], source="Ferro 2014", **IS_RPS)
 def fair_rps(rps: Array) -> Array:
     """RPS without the penalty for a small ensemble."""
     return rps
@@ -113,7 +114,9 @@ def rpss(forecast: Array, reference: Array) -> Array:
     return skill(forecast, reference)
 
 
-@score(*ANY_CATEGORIES, means_of=with_reference(case_fair_rps), source="Ferro 2014", **IS_RPSS)
+@score(
+    *CHANCES_OF_CATEGORIES, means_of=with_reference(case_fair_rps), source="Ferro 2014", **IS_RPSS
+)
 def fair_rpss(forecast: Array, reference: Array) -> Array:
     """Skill by the fair RPS."""
     return skill(forecast, reference)

@@ -80,10 +80,7 @@ def worth_showing(
         name = task.score.name
         at_quantile = task.event.level.quantile if task.event else "categories" in task.score.needs
         if name.startswith("fair_"):
-            is_point = isinstance(forecasts[task.forecast], Point)  # One value has no fair score.
-            return not is_point and (
-                small or bool(flattered and at_quantile and name.endswith("ss"))
-            )
+            return small or bool(flattered and at_quantile and name.endswith("ss"))
         if "base rate" in task.score.needs:
             return rates_differ or bool(flattered and at_quantile)
         return means_differ or name != "acc"

@@ -11,7 +11,7 @@ from verif.kinds import Distribution, Ensemble, Quantiles
 from verif.kinds.forecast import Array
 from verif.scores import Score
 from verif.scores.brier import recalibrated
-from verif.scores.declaration import ANY_CATEGORIES, ANY_EVENT, ratio
+from verif.scores.declaration import ANY_EVENT, CHANCES_OF_CATEGORIES, ratio
 from verif.scores.information import count_with_mean
 from verif.scores.ranks import RANKS, shares
 from verif.scores.roc import rates
@@ -84,12 +84,12 @@ def rounded_reliability(tally: Tally, frame: Frame, options: Options) -> Columns
     return reliability(tally, replace(frame, bins=bins), options)
 
 
-@diagram("bin", *ANY_CATEGORIES[1:], total=MiddleTabled(), needs=("categories",))
+@diagram("bin", *CHANCES_OF_CATEGORIES, total=MiddleTabled(), needs=("categories",))
 def middle_rounded_reliability(tally: Tally, frame: Frame, options: Options) -> Columns:
     return rounded_reliability(tally, frame, options)
 
 
-@diagram("point", *ANY_CATEGORIES[1:], total=MiddleTabled(), needs=("categories",))
+@diagram("point", *CHANCES_OF_CATEGORIES, total=MiddleTabled(), needs=("categories",))
 def middle_roc(tally: Tally, frame: Frame, options: Options) -> Columns:
     return roc(tally, frame, options)
 

@@ -157,10 +157,6 @@ class PersistenceCases(PointCases):
 
     size = np.inf
 
-    @property
-    def fair_crps(self) -> Array:
-        return self.crps
-
     def forecast_edge(self, level: Any) -> Any:
         return self.edge(level)
 

@@ -29,9 +29,5 @@ class PointCases(Cases):
         return np.abs(self.error)
 
     @property
-    def fair_crps(self) -> Array:
-        return np.full(self.block.size, np.nan)
-
-    @property
     def stored_mean(self) -> Array:
         return self.block[self.name, "values"]
