@@ -53,14 +53,27 @@ def add_terms(
                     _add_one(stretch, at, size, weights, a, b, form)
                 else:
                     _add_several(stretch, at, size, weights, a, b, form, origin)
-        for own in range(0 if column == VALUES else VALUES, columns):
-            source = COUNT if weights is None and own == WEIGHT else own
-            target = np.uint64(own if own < VALUES else own - VALUES + column)
-            for each in range(runs):
-                total, at = 0.0, np.uint64(source * STRETCH + each * width)
-                for i in range(np.uint64(width)):
-                    total += stretch[at + i]
-                rows[np.uint64(codes[np.uint64(position + each)]), target] += total
+        for each in range(runs):
+            row = np.uint64(codes[np.uint64(position + each)])
+            if column == VALUES:
+                count = _total(stretch, COUNT, each, width)
+                rows[row, COUNT] += count
+                rows[row, WEIGHT] += (
+                    count if weights is None else _total(stretch, WEIGHT, each, width)
+                )
+            for own in range(columns - VALUES):
+                rows[row, np.uint64(column + own)] += _total(stretch, VALUES + own, each, width)
+
+
+@summing_step
+def _total(stretch: Array, column: int, run: int, width: int) -> float:
+    first = np.uint64(column * STRETCH + run * width)
+    if width == 1:
+        return stretch[first]
+    total = 0.0
+    for i in range(np.uint64(width)):
+        total += stretch[first + i]
+    return total
 
 
 @summing_step

@@ -6,7 +6,6 @@ from math import prod
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from verif.kinds.forecast import Array
 from verif.totals.clock import Clock
@@ -36,7 +35,7 @@ class Cells(NamedTuple):
         shape = extent(window)
         if not terms:
             return cls(np.zeros(1, np.int64), prod(shape), 1, 0, 1)
-        codes = reduce(np.add, (within(term, window) for term in terms))
+        codes = reduce(np.add, (_simplest(within(term, window)) for term in terms))
         varying = [axis for axis, size in enumerate(codes.shape) if size > 1] or [0]
         low, high = varying[0], varying[-1] + 1
         pattern = np.empty(codes.shape[:low] + shape[low:high] + codes.shape[high:], np.int64)
@@ -54,6 +53,12 @@ class Cells(NamedTuple):
         cells = np.empty((self.repeats, self.codes.size, self.run), np.int64)
         cells[...] = (self.first + self.codes)[:, None]
         return cells.ravel()
+
+
+def _simplest(term: Array) -> Array:
+    """One value, if all are the same, as the blocks of time mostly are."""
+    same = term.flat[0] == term.flat[-1] and term.min() == term.max()
+    return term[(slice(1),) * term.ndim] if same else term
 
 
 @kernel
@@ -107,7 +112,7 @@ def _time_scales(layout: Layout) -> dict[str, Array]:
 def _ranks(group: Array, values: Array, seen: Array) -> tuple[Array, Array]:
     """Each value's place among the distinct ones seen in its group, and their number."""
     codes, labels = factorised(values)
-    which, keys = pd.factorize(group * labels.size + codes, sort=True)
+    which, keys = factorised(group * labels.size + codes)
     counted = np.bincount(which, seen) > 0
     count = np.bincount(keys // labels.size, counted).astype(np.int64)
     rank = (np.cumsum(counted) - 1)[which] - (np.cumsum(count) - count)[group]

@@ -25,21 +25,24 @@ class Clock:
     @classmethod
     def of(cls, times: Array) -> Self | None:
         """None, if the times are not dates. A missing date reads as the year 0."""
+        if times.dtype.kind not in "MO":
+            return None
+        codes, dates = pd.factorize(times.ravel())  # A table repeats each date many times.
         if times.dtype.kind == "M":
-            times = np.where(np.isnat(times), np.datetime64("0000-01-01"), times.astype("M8[s]"))
-            days = times.astype("M8[D]")
-            months = days.astype("M8[M]")
-            year, month = np.divmod(months.astype(int), 12)
-            day = (days - months).astype(int)
-            return cls(year + 1970, month + 1, day + 1, (times - days).astype(int))
-        if times.dtype != object:
+            days, months = dates.astype("M8[D]"), dates.astype("M8[M]")
+            years, month = np.divmod(months.astype(int), 12)
+            second = (dates.astype("M8[s]") - days).astype(int)
+            parts = np.array([years + 1970, month + 1, (days - months).astype(int) + 1, second])
+        elif len(dates) and hasattr(dates[0], "calendar"):
+            seconds = [(date.hour * 60 + date.minute) * 60 + date.second for date in dates]
+            parts = np.array(
+                [*zip(*((d.year, d.month, d.day) for d in dates), strict=True), seconds]
+            )
+        else:
             return None
-        codes, dates = pd.factorize(times.ravel())
-        if not (len(dates) and hasattr(dates[0], "calendar")):
-            return None
-        parts = [(d.year, d.month, d.day, (d.hour * 60 + d.minute) * 60 + d.second) for d in dates]
-        year, month, day, second = np.array([*parts, (0, 1, 1, 0)]).T[:, codes.reshape(times.shape)]
-        return cls(year, month, day, second, 360 if dates[0].calendar == "360_day" else 365)
+        year, month, day, second = np.c_[parts, [0, 1, 1, 0]].take(codes.reshape(times.shape), 1)
+        is_360 = times.dtype == object and dates[0].calendar == "360_day"
+        return cls(year, month, day, second, 360 if is_360 else 365)
 
     @property
     def day_of_year(self) -> Array:

@@ -139,6 +139,15 @@ def _key(layout: Layout, name: Hashable, by_season: bool) -> Key:
 
 def factorised(values: Array) -> tuple[Array, Array]:
     """Each value's position among the distinct ones, and those in order."""
+    if (
+        values.dtype == np.int64
+        and values.size
+        and 0 <= values.min() <= values.max() < 4 * values.size
+    ):
+        # Numbers that are codes already need no hashing, which is ten times slower.
+        present = np.zeros(values.max() + 1, bool)
+        present[values] = True
+        return np.asarray((np.cumsum(present) - 1)[values]), np.flatnonzero(present)
     codes, labels = pd.factorize(values.ravel(), sort=True, use_na_sentinel=False)
     return codes.reshape(values.shape), np.asarray(labels)
 

@@ -65,6 +65,9 @@ def describe_places(
     is of all years, the values' relative rounding).
     """
     pooled, years, ends, prefix, by_year, year_bounds, facts, counts = scratch
+    moments = False
+    for fact in wanted:
+        moments |= 1 < fact < _FACTS
     for place in range(len(values)):
         _deal(values[place], order[place], members, pool_at, reach, bounds, ends, pooled, years)
         for pool in range(ends.size):
@@ -76,7 +79,9 @@ def describe_places(
                 target, own_year = targets[0, entry], targets[1, entry]
                 own = by_year[year_bounds[own_year] : year_bounds[own_year + 1]]
                 facts[0] = held - (own.size > 0)
-                _moments(x, own, own_year, queries[place, target], prefix, sums, fair, facts)
+                facts[1] = x.size - own.size if fair else np.inf
+                if moments:
+                    _moments(x, own, own_year, queries[place, target], prefix, sums, fair, facts)
                 _cuts(x, own, cuts, counts, facts)
                 for i in range(wanted.size):
                     out[i, target, place] = facts[wanted[i]]
@@ -167,7 +172,6 @@ def _moments(
         position -= (x[i] < query) + (x[i] == query) / 2
     t, tt = t - own.size * own_year, tt - own.size * float(own_year) ** 2
     scatter = max(squares - total**2 / k, 0.0)
-    facts[1] = k if fair else np.inf
     facts[2] = centre + total / k
     facts[3] = scatter / (k - fair)
     facts[4] = distance / k - pairs / (k * (k - fair))
