@@ -200,3 +200,33 @@ def test_many_students_t_agree_with_the_integral_near_the_centre_and_far_out(df)
         below = integrate.quad(lambda x: t.cdf(x) ** 2, -np.inf, observed[at])[0]
         above = integrate.quad(lambda x: t.sf(x) ** 2, observed[at], np.inf)[0]
         assert found[at].item() == approx(below + above, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("family", "shapes"),
+    [
+        *((family, {}) for family in ("logistic", "laplace", "uniform", "expon", "gumbel_r")),
+        *(("gamma", {"a": a}) for a in (0.4, 30.0)),
+        ("beta", {"a": 2.0, "b": 0.7}),
+        ("lognorm", {"s": 0.8}),
+        *((family, {"c": 3.0}) for family in ("fisk", "loglaplace")),
+        *(("truncnorm", {"a": a, "b": b}) for a, b in [(-1.0, 0.5), (0.2, np.inf), (9.0, np.inf)]),
+        *((family, {"c": c}) for family in ("genextreme", "genpareto") for c in (-0.3, 0.0, 0.3)),
+        ("weibull_min", {"c": 2.0}),
+    ],
+)
+def test_each_family_agrees_with_its_quantile_scores_inside_and_outside_its_range(family, shapes):
+    observed, standard = np.array([-6.0, 0.0, 0.3, 1.7, 60.0]), getattr(stats, family)(**shapes)
+    # Levels that crowd towards 0 and 1, where the quantiles run away.
+    logits, step = np.linspace(-30, 30, 40_001, retstep=True)
+    level = stats.logistic.cdf(logits)
+    miss = observed[:, None] - standard.ppf(level)
+    expected = 2 * step * (miss * (level - (miss < 0)) * level * (1 - level)).sum(-1)
+    forecast = Distribution(family, loc=np.ones(5), scale=2.0, **shapes)
+    found = verif.crps(forecast, 1 + 2 * observed, by="dim_0")
+    assert found.values == approx(2 * expected, rel=1e-5)
+
+
+def test_a_shape_that_a_family_cannot_have_gives_no_score():
+    found = verif.crps(Distribution("lognorm", s=[1.0, -1.0]), [1.0, 1.0], by="dim_0")
+    assert found.notnull().values.tolist() == [True, False]

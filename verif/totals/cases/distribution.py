@@ -8,17 +8,19 @@ from verif.errors import DataError
 from verif.kinds import Distribution, Event
 from verif.kinds.forecast import Array
 from verif.totals.cases.base import Cases
-from verif.totals.cases.parametric import integrated_crps, normal_crps, student_crps
+from verif.totals.cases.parametric import family_crps, normal_crps, student_crps
 from verif.totals.lazy import lazy
 from verif.totals.storage import floating
 
 
 class DistributionCases(Cases):
-    """The normal and Student's t in closed form, and any other family by quadrature."""
+    """Any continuous family of scipy's."""
 
     @lazy
     def presence(self) -> Array:
-        return reduce(np.add, self._stored)
+        loc, scale, *shapes = self._stored
+        # A shape may be infinite, as a truncated normal's open end is.
+        return reduce(np.add, (shape.clip(-1, 1) for shape in shapes), loc + scale)
 
     @lazy
     def mean(self) -> Array:  # type: ignore[override]
@@ -44,7 +46,7 @@ class DistributionCases(Cases):
             return normal_crps(error, scale)
         if self._forecast.family == "t":
             return student_crps(error, scale, shapes[0])
-        return integrated_crps(error, scale, self._forecast.scipy, shapes)
+        return family_crps(error, scale, self._forecast.scipy, shapes)
 
     @property
     def pit(self) -> Array:

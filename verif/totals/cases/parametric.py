@@ -26,24 +26,34 @@ def student_crps(error: Array, scale: Array, df: Array) -> Array:
     else:
         crps = np.full(error.size, np.nan)
     rest = np.flatnonzero(np.isnan(crps))
-    error, scale, df = error[rest], scale[rest], df[rest].astype(float)
-    df = df[:1] if (df == df[:1]).all() else df
+    error, scale, df = error[rest], scale[rest], _once_if_same(df[rest])
     crps[rest] = np.where(scale == 0, np.abs(error), scale * _student(error / scale, df)[0])
     return crps
 
 
-def integrated_crps(error: Array, scale: Array, family: Any, shapes: Sequence[Array]) -> Array:
-    """For any family of scipy's, by quadrature."""
+def family_crps(error: Array, scale: Array, family: Any, shapes: Sequence[Array]) -> Array:
+    """For any family of scipy's: in closed form where there is one, and else by quadrature."""
+    from verif.totals.cases.closed_forms import CLOSED_FORMS
+
+    z, shapes = error / scale, [_once_if_same(shape) for shape in shapes]
+    valid = ~np.isnan(family.support(*shapes)[0])
+    form = CLOSED_FORMS.get(family.name)
+    crps = np.where(valid, form(z, *shapes) if form else np.nan * z, np.nan)
+    for i in np.flatnonzero(~np.isfinite(crps) & np.isfinite(z) & valid):
+        crps[i] = _integrated(z[i], family(*(shape[i % shape.size] for shape in shapes)))
+    return np.where(scale == 0, np.abs(error), scale * crps)
+
+
+def _once_if_same(shape: Array) -> Array:
+    return (shape[:1] if (shape == shape[:1]).all() else shape).astype(float)
+
+
+def _integrated(z: float, standard: Any) -> float:
     from properscoring import crps_quadrature
 
-    z, crps = error / scale, np.where(scale == 0, np.abs(error), np.nan)
-    for i in np.flatnonzero(np.isfinite(z + sum(shapes))):
-        frozen = family(*(float(shape[i]) for shape in shapes))
-        low, high = frozen.ppf([1e-9, 1 - 1e-9])
-        inside = np.clip(z[i], low, high)
-        within = crps_quadrature(inside, frozen.cdf, low, high, tol=np.inf)
-        crps[i] = scale[i] * (within + abs(z[i] - inside))
-    return crps
+    low, high = standard.ppf([1e-9, 1 - 1e-9])
+    inside = np.clip(z, low, high)
+    return crps_quadrature(inside, standard.cdf, low, high, tol=np.inf) + abs(z - inside)
 
 
 def _student(z: Array, df: Array | float) -> tuple[Array, Array]:
