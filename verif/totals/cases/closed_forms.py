@@ -62,7 +62,7 @@ def loglaplace(z: Array, c: Array) -> Array:
 
 def truncnorm(z: Array, a: Array, b: Array) -> Array:
     # Mirrored so that the mass lies on the left, where the normal's tail keeps its digits.
-    z, a, b = np.where(a > 0, np.broadcast_arrays(-z, -b, -a), np.broadcast_arrays(z, a, b))
+    z, a, b = np.where(a > 0, -z, z), np.where(a > 0, -b, a), np.where(a > 0, -a, b)
     x, first = z.clip(a, b), special.ndtr(a)
     mass = special.ndtr(b) - first
     spread = (special.ndtr(b * np.sqrt(2)) - special.ndtr(a * np.sqrt(2))) / mass**2
