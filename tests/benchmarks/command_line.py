@@ -68,11 +68,19 @@ def commands(folder):
         ["report", folder / "cube.nc", *observed, "-o", folder / "report.html"],
     )
     yield "`verif demo`", ["demo", "-o", folder / "demo"]
+    yield "`verif inspect`, the cube", ["inspect", folder / "cube.nc"]
+    yield "`verif check mlr`", ["check", "mlr"]
     if data := os.environ.get("VERIF_REFERENCE_DATA"):
-        study = [EXAMPLES / "australia.toml", "--data", Path(data) / "climate", "--no-report"]
+        where = ["--data", Path(data) / "climate", "-o", folder / "study"]
+        for study, name in [("australia", "sst-pool"), ("australia", "auto"), ("nino34", "lim")]:
+            yield (
+                f"`verif hindcast {study}.toml --only {name} --no-report`",
+                ["hindcast", EXAMPLES / f"{study}.toml", "--only", name, "--no-report", *where],
+            )
+        issued = ["--only", "auto", "--issued", "1997-08"]
         yield (
-            "`verif hindcast --only sst-pool --no-report`",
-            ["hindcast", *study, "--only", "sst-pool", "-o", folder / "pool"],
+            "`verif outlook australia.toml --only auto`",
+            ["outlook", EXAMPLES / "australia.toml", *issued, *where],
         )
 
 

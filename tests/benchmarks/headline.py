@@ -107,7 +107,6 @@ def run(only=""):
             "crps": lambda: verif.crps(forecast, observed, weights="none"),
             "verify": lambda: whole(forecast, observed),
             "without intervals": lambda: whole(forecast, observed, intervals=False),
-            "usual": lambda: verif.verify(forecast, observed).scores,
         },
         budget=1.5,
     )
@@ -138,11 +137,4 @@ def run(only=""):
         ms(total),
         f"{total / times['verify']:.1f}",
         f"intervals add {extra:.0%}",
-    )
-    row(
-        "`verif.verify`, no options",
-        ms(times["usual"]),
-        "",
-        "",
-        "the usual scores, with the climatology",
     )

@@ -10,6 +10,7 @@ from scipy import special
 
 GRIDS = {
     1_000: (50, 4, 5),
+    2_000: (100, 4, 5),
     36_000: (100, 18, 20),
     720_000: (100, 60, 120),
     7_200_000: (1000, 60, 120),
@@ -102,6 +103,11 @@ class Inputs:
     @cached_property
     def scale(self):
         return self._labelled(1 + abs(self.signal) / 10)
+
+    @cached_property
+    def form(self):
+        """A distribution's shape."""
+        return self._labelled(3 + abs(self.signal))
 
     def mean(self, each):
         """A peer's score for each case, averaged as verif is asked to."""

@@ -17,6 +17,7 @@ import verif
 
 EDGES = np.array([-0.6, 0.6])
 TWO_SIDES = np.array([-np.inf, 0.6, np.inf])
+MEMBER_WEIGHTS = xr.DataArray(np.linspace(1, 2, 51), dims="member")
 XARRAY_PEERS = ("xskillscore", "scores")
 
 
@@ -45,14 +46,19 @@ def race(
     label=None,
     kind=lambda values: values,
     options=None,
+    tolerance=1e-4,
     **peers,
 ):
     runner = ours(score, forecast, observed, kind, **options or {})
-    return Race(label or score, (forecast, observed), runner, peers)
+    return Race(label or score, (forecast, observed), runner, peers, tolerance)
 
 
 def members(d):
     return d.ensemble.transpose(..., "member").values
+
+
+def areas(d):
+    return np.cos(np.deg2rad(d.observed.lat))
 
 
 def flat(d, *names):
@@ -90,13 +96,17 @@ def of_warnings(score, method, in_scores=None):
         manager = events.make_contingency_manager(d.point, d.observed, event_threshold=0.6)
         return manager.transform(**reduced(d, "reduce_dims"))
 
+    def in_xskillscore(d):
+        if method is None:
+            raise NotImplementedError
+        sides = (TWO_SIDES, TWO_SIDES)
+        return getattr(xs.Contingency(d.observed, d.point, *sides, **reduced(d, "dim")), method)()
+
     return race(
         score,
         "point",
         options={"event": ">0.6"},
-        xskillscore=lambda d: getattr(
-            xs.Contingency(d.observed, d.point, TWO_SIDES, TWO_SIDES, **reduced(d, "dim")), method
-        )(),
+        xskillscore=in_xskillscore,
         scores=lambda d: getattr(table(d), in_scores or method)(),
     )
 
@@ -165,6 +175,25 @@ MORE_ENSEMBLES = [
         ),
     ),
     race(
+        "fair_brier",
+        "ensemble",
+        options={"event": ">0.6"},
+        scores=lambda d: scores.probability.brier_score_for_ensemble(
+            d.ensemble, d.observed, "member", 0.6
+        ).squeeze(),
+    ),
+    race(
+        "crps",
+        "ensemble",
+        label="crps of weighted members",
+        kind=lambda values: verif.Ensemble(values, weights=MEMBER_WEIGHTS),
+        properscoring=lambda d: d.mean(
+            ps.crps_ensemble(
+                d.observed.values, members(d), np.broadcast_to(MEMBER_WEIGHTS, members(d).shape)
+            )
+        ),
+    ),
+    race(
         "threshold_crps",
         "ensemble",
         options={"event": ">0.6"},
@@ -203,12 +232,28 @@ POINTS = [
     of_warnings("ets", "equit_threat_score", "equitable_threat_score"),
 ]
 MORE_POINTS = [
+    Race(
+        "rmse, weighted by area",
+        ("point", "observed"),
+        lambda d: verif.rmse(d.point, d.observed),
+        {
+            "xskillscore": lambda d: xs.rmse(
+                d.point, d.observed, weights=areas(d).broadcast_like(d.point)
+            ),
+            "scores": lambda d: scores.continuous.rmse(d.point, d.observed, weights=areas(d)),
+        },
+    ),
     of_points("bias", xs.me, scores.continuous.mean_error),
     of_points("mae", xs.mae, scores.continuous.mae),
     of_points("mse", xs.mse, scores.continuous.mse),
     of_warnings("tss", "peirce_score", "peirce_skill_score"),
     of_warnings("hss", "heidke_score", "heidke_skill_score"),
     of_warnings("frequency_bias", "bias_score"),
+    of_warnings("hit_rate", "hit_rate"),
+    of_warnings("false_alarm_rate", "false_alarm_rate"),
+    of_warnings("false_alarm_ratio", "false_alarm_ratio"),
+    of_warnings("threat_score", "threat_score"),
+    of_warnings("sedi", None, "symmetric_extremal_dependence_index"),
     race(
         "gerrity",
         "point",
@@ -238,6 +283,7 @@ PROBABILITIES = [
         "probability",
         "outcome",
         kind=verif.Probability,
+        tolerance=1e-3,  # In a small group, one pair that ties at a millionth counts this much.
         scores=lambda d: scores.probability.roc_auc(
             d.probability, d.outcome, **reduced(d, "reduce_dims")
         ),
@@ -327,32 +373,78 @@ MORE_PROBABILITIES = [
             sr.crps_quantile(d.observed.values, d.quantiles.values, LEVELS, backend="numba")
         ),
     ),
-    Race(
-        "crps of normals",
-        ("point", "scale", "observed"),
-        lambda d: verif.crps(
-            verif.Distribution(loc=d.point, scale=d.scale), d.observed, by=d.by, weights="none"
+    race(
+        "pinball",
+        "quantiles",
+        scores=lambda d: np.mean(
+            [
+                scores.continuous.quantile_score(
+                    d.quantiles.isel(quantile=i, drop=True), d.observed, level
+                )
+                for i, level in enumerate(LEVELS)
+            ]
         ),
-        {
-            "xskillscore": lambda d: d.mean(xs.crps_gaussian(d.observed, d.point, d.scale, dim=[])),
-            "scoringrules": lambda d: d.mean(
-                sr.crps_normal(d.observed.values, d.point.values, d.scale.values, backend="numba")
-            ),
-        },
+        scoringrules=lambda d: d.mean(
+            sr.quantile_score(d.observed.values[..., None], d.quantiles.values, LEVELS).mean(-1)
+        ),
     ),
-    Race(
-        "crps of Student's t",
-        ("point", "scale", "observed"),
-        lambda d: verif.crps(
-            verif.Distribution("t", df=5.0, loc=d.point, scale=d.scale),
-            d.observed,
-            by=d.by,
-            weights="none",
-        ),
-        {
-            "scoringrules": lambda d: d.mean(
-                sr.crps_t(d.observed.values, 5.0, d.point.values, d.scale.values, backend="numba")
-            )
-        },
+]
+
+
+def of_family(label, family, scoringrules, shapes=lambda d: {}, **peers):
+    def run(d):
+        forecast = verif.Distribution(family, loc=d.point, scale=d.scale, **shapes(d))
+        return verif.crps(forecast, d.observed, by=d.by, weights="none")
+
+    def in_scoringrules(d):
+        return d.mean(
+            scoringrules(d.observed.values, d.point.values, d.scale.values, d.form.values)
+        )
+
+    reads = ("point", "scale", "observed")
+    return Race(f"crps of {label}", reads, run, {"scoringrules": in_scoringrules, **peers})
+
+
+DISTRIBUTIONS = [
+    of_family(
+        "normals",
+        "norm",
+        lambda y, loc, scale, _: sr.crps_normal(y, loc, scale, backend="numba"),
+        xskillscore=lambda d: d.mean(xs.crps_gaussian(d.observed, d.point, d.scale, dim=[])),
+    ),
+    of_family(
+        "Student's t",
+        "t",
+        lambda y, loc, scale, _: sr.crps_t(y, 5.0, loc, scale, backend="numba"),
+        lambda d: {"df": 5.0},
+    ),
+    of_family(
+        "t, each with its own freedom",
+        "t",
+        lambda y, loc, scale, form: sr.crps_t(y, form, loc, scale, backend="numba"),
+        lambda d: {"df": d.form},
+    ),
+    of_family(
+        "logistics",
+        "logistic",
+        lambda y, loc, scale, _: sr.crps_logistic(y, loc, scale, backend="numba"),
+    ),
+    of_family(
+        "gammas",
+        "gamma",
+        lambda y, loc, scale, form: sr.crps_gamma(y - loc, form, scale=scale, backend="numba"),
+        lambda d: {"a": d.form},
+    ),
+    of_family(
+        "truncated normals",
+        "truncnorm",
+        lambda y, loc, scale, _: sr.crps_tnormal(y, loc, scale, loc - scale, backend="numba"),
+        lambda d: {"a": -1.0, "b": np.inf},
+    ),
+    of_family(
+        "extreme values",
+        "genextreme",
+        lambda y, loc, scale, _: sr.crps_gev(y, 0.1, loc, scale, backend="numba"),
+        lambda d: {"c": -0.1},
     ),
 ]

@@ -8,7 +8,7 @@ import sys
 import warnings
 from importlib.metadata import version
 
-PARTS = ["headline", "single_scores", "command_line", "archives"]
+PARTS = ["headline", "single_scores", "features", "command_line", "archives"]
 PACKAGES = ["verif-toolkit", "numpy", "numba", "xarray", "dask"]
 PEERS = ["xskillscore", "scores", "scoringrules", "properscoring", "scikit-learn"]
 

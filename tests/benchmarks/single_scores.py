@@ -14,6 +14,7 @@ EVERYTHING = [
     *OF_OTHERS,
     *peers.MORE_POINTS,
     *peers.MORE_PROBABILITIES,
+    *peers.DISTRIBUTIONS,
 ]
 PLAN = {
     Shape(1_000): EVERYTHING,
