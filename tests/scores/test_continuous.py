@@ -140,6 +140,21 @@ def test_weighted_members_are_repeated_members():
     assert values(weighted, [3.0, 1.0], scores, events=">1.5") == approx(expected)
 
 
+@pytest.mark.parametrize("size", [1, 2, 7, 64, 300])
+def test_the_crps_of_weighted_members_is_their_mean_distance_less_half_their_spread(size):
+    rng = np.random.default_rng(size)
+    members, observed = rng.normal(size=(40, size)).round(1), rng.normal(size=40).round(1)
+    weights = rng.random((40, size)) + 0.01
+    weights[::3, 1::2] = 0
+    gaps = (rng.random((40, size)) < 0.2) & (np.arange(size) > 0)
+    share = weights * ~gaps / (weights * ~gaps).sum(1, keepdims=True)
+    apart = np.abs(members[:, :, None] - members[:, None])
+    distance = (share * np.abs(members - observed[:, None])).sum(1)
+    expected = distance - np.einsum("ci,cj,cij->c", share, share, apart) / 2
+    forecast = Ensemble(np.where(gaps, np.nan, members), weights=weights)
+    assert verif.crps(forecast, observed).item() == approx(expected.mean(), rel=1e-10)
+
+
 def test_wis_is_the_weighted_sum_of_interval_scores():
     quantiles, levels = np.array([1.0, 2.0, 4.0, 5.0, 9.0]), [0.05, 0.25, 0.5, 0.75, 0.95]
     observed = np.array([0.0, 4.5, 7.0])

@@ -13,10 +13,11 @@ from verif.totals.cases.baselines import (
 )
 from verif.totals.cases.block import Block, Setting
 from verif.totals.cases.distribution import DistributionCases
-from verif.totals.cases.ensemble import EnsembleCases, WeightedEnsembleCases
+from verif.totals.cases.ensemble import EnsembleCases
 from verif.totals.cases.point import PointCases
 from verif.totals.cases.probabilities import CategoryCases, ProbabilityCases
 from verif.totals.cases.quantiles import QuantileCases
+from verif.totals.cases.weighted import WeightedEnsembleCases
 from verif.totals.question import Question
 
 __all__ = [

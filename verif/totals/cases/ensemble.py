@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from verif.errors import DataError
 from verif.kinds import Event
 from verif.kinds.forecast import Array
 from verif.totals.cases.base import Cases, with_gaps_of
@@ -132,64 +131,6 @@ class EnsembleCases(Cases):
             edge = np.atleast_1d(np.asarray(self.forecast_edge(cut.level), self._stored.dtype))
             levels.append(np.nextafter(edge, -np.inf) if cut.strict else edge)
         return np.array(np.broadcast_arrays(*levels))
-
-
-class WeightedEnsembleCases(EnsembleCases):
-    """Members that are not equally likely. The size is the effective one; ranks are unweighted."""
-
-    @property
-    def presence(self) -> Array:
-        return self.mean
-
-    @property
-    def sorted_members(self) -> Array:
-        """Hersbach's decomposition is for members that are equally likely."""
-        return np.full((self.full_size, self.block.size), np.nan)
-
-    @lazy
-    def size(self) -> Array:
-        return 1 / (self._weights**2).sum(0)
-
-    @lazy
-    def mean(self) -> Array:  # type: ignore[override]
-        return self._expected(self.members)
-
-    @property
-    def variance(self) -> Array:  # type: ignore[override]
-        return self._expected((self.members - self.mean) ** 2) / (1 - 1 / self.size)
-
-    @lazy
-    def distance(self) -> Array:
-        return self._expected(np.abs(self.members - self.observed))
-
-    @lazy
-    def spread(self) -> Array:
-        spread = 2 * (self.distance - self._crps_of(self._stored, self.observed))
-        return np.where(self.size > 1, spread / (1 - 1 / self.size), 0)
-
-    def below(self, cut: Event) -> Array:
-        level = self._levels()[self.question.cuts.index(cut)]
-        shares = self._expected(self.members <= level).clip(0, 1)
-        return with_gaps_of(level, shares)
-
-    def _crps_of(self, members: Array, observed: Array) -> Array:
-        members = members.reshape(self.block.size, -1).T
-        order = np.argsort(members, axis=0)
-        errors, weights = (
-            np.take_along_axis(a, order, 0) for a in (members - observed, self._weights)
-        )
-        level = weights.cumsum(0) - weights / 2
-        return 2 * np.where(weights == 0, 0, weights * errors * ((errors > 0) - level)).sum(0)
-
-    @lazy
-    def _weights(self) -> Array:
-        weights = np.nan_to_num(self.block.rows((self.name, "weights"))) * np.isfinite(self.members)
-        if (weights < 0).any():
-            raise DataError(f"Some members of {self.name!r} have negative weights.")
-        return weights / weights.sum(0)
-
-    def _expected(self, values: Array) -> Array:
-        return np.where(self._weights == 0, 0, self._weights * values).sum(0)
 
 
 @kernel
