@@ -268,13 +268,16 @@ class EventCases(_Computing):
         """The forecast that skill is measured against."""
         return EventCases(self.cases.reference, self.event)
 
-    @lazy
+    @property
     def local(self) -> EventCases:
         """For a local score. Edges from the other years differ from case to case in a way that
         foretells the outcome, and a forecast of values would pass that off as its own skill."""
-        if self.cases.sees_edge_error(self.event.level):
-            return EventCases(self.cases, of_all_years(self.event))
-        return self
+        # Not lazy: to keep itself would be a cycle, and its window would wait for the collector.
+        return self._of_all_years if self.cases.sees_edge_error(self.event.level) else self
+
+    @lazy
+    def _of_all_years(self) -> EventCases:
+        return EventCases(self.cases, of_all_years(self.event))
 
     @lazy
     def base_rate(self) -> Array:
