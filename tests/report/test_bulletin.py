@@ -9,8 +9,9 @@ from matplotlib.collections import QuadMesh
 
 import verif
 from verif import plots
-from verif.report import fitting
+from verif.report import fitting, provenance
 from verif.report.bulletin import write_bulletin
+from verif.report.survey import Survey
 
 
 def rain():
@@ -84,3 +85,9 @@ def test_a_hindcast_says_how_it_was_validated():
     facts = {row.label: row.cells[0] for row in blocks[0].parts[0].rows}
     assert facts["Validation"] == "Leave one year out: 30 fits of each method"
     assert facts["Lead 0"] == "For SON, data to Aug, issued in Sep"
+
+
+def test_years_that_were_only_trained_on_are_not_called_valid():
+    split = verif.Validation("split", train=(1971, 1990))
+    made = verif.synthetic_study(["persistence"], seasons="SON", years=(1995, 1998), validation=split)
+    assert provenance.facts(Survey.each(made.run().result))["Valid"] == "1995-09 to 1998-09"

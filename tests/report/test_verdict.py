@@ -198,3 +198,10 @@ def test_an_event_that_never_happens_shows_no_overconfidence(made):
 
 def test_a_single_case():
     assert judged([1.0], [2.0])["Evidence"] == "There is only one case."
+
+
+def test_a_rival_that_wins_at_one_lead_is_named(made):
+    rivals = {"steady": made.by_lead([0.8, 0.8]), "quick": made.by_lead([1, 0])}
+    said = judged(rivals, made.observed)["Best"]
+    assert said.startswith("“steady” has the best")
+    assert "1 month, “quick” scores better" in said

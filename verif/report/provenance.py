@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from verif.kinds import Ensemble
+from verif.kinds import Ensemble, Forecast
+from verif.kinds.forecast import Array
 from verif.output import csv_text
 from verif.plots.words import amount_words, capitalised, unit_words, value_words
 from verif.report.prose import listed, reference
@@ -57,18 +61,11 @@ def facts(surveys: Sequence[Survey]) -> dict[str, str]:
         f"ensemble of {f.values.sizes['member']}" if isinstance(f, Ensemble) else f.kind
         for f in forecasts
     )
-    cases, counts = next(iter(forecasts)).values, views["pooled"].to_dataframe()
+    counts = views["pooled"].to_dataframe()
     quantities = list(result.pairs.quantities)
     scored = counts.groupby(quantities)["n"].max().sum() if quantities else counts["n"].max()
     found = {"Forecasts": listed(list(kinds)), "Cases": f"{scored:,}"}
-    if "time" in cases.coords and (times := pd.Series(cases["time"].values.ravel()).dropna()).size:
-        ends = [value_words(time).partition(" ")[0] for time in (times.min(), times.max())]
-        ends = (
-            [end[:-3] for end in ends]
-            if "end" in cases.coords and all(end.endswith("-01") for end in ends)
-            else ends
-        )
-        found["Valid"] = " to ".join(dict.fromkeys(ends))
+    found["Valid"] = _valid(list(forecasts))
     if "lead" in views:
         leads = views["lead"].n["lead"]
         found["Leads"] = f"{value_words(leads.values[0])} to {amount_words(leads[-1])}"
@@ -78,6 +75,30 @@ def facts(surveys: Sequence[Survey]) -> dict[str, str]:
         for name, text in found.items()
         if text
     }
+
+
+def _valid(forecasts: Sequence[Forecast]) -> str:
+    """From the first time that was forecast to the last."""
+    coords = forecasts[0].values.coords
+    if "time" not in coords:
+        return ""
+    made = reduce(or_, map(_forecast_times, forecasts))
+    times = pd.Series(coords["time"].values[made]).dropna()
+    if times.empty:
+        return ""
+    ends = [value_words(time).partition(" ")[0] for time in (times.min(), times.max())]
+    if "end" in coords and all(end.endswith("-01") for end in ends):
+        ends = [end[:-3] for end in ends]
+    return " to ".join(dict.fromkeys(ends))
+
+
+def _forecast_times(forecast: Forecast) -> Array:
+    """Whether each valid time has a forecast. An archive on disk is not read again to see."""
+    values, time = forecast.values.variable, forecast.values["time"]
+    if values.chunks:
+        return np.ones(time.shape, bool)
+    others = [dim for dim in values.dims if dim not in time.dims]
+    return values.notnull().any(others).transpose(*time.dims).to_numpy()
 
 
 def audit(result: Result, surveys: Sequence[Survey], hindcast: Hindcast | None) -> list[str]:

@@ -68,7 +68,8 @@ def _other_winners(survey: Survey) -> Iterator[str]:
     if found is None or survey.result.settings.get("cases") == "own":
         return
     merit = found.direction * found["value"].mean([dim for dim in found.dims if dim == "event"])
-    behind = (merit.max("forecaster") - merit.sel(forecaster=survey.ranking[0])).dropna("lead")
+    leader = merit.sel(forecaster=survey.ranking[0], drop=True)
+    behind = (merit.max("forecaster") - leader).dropna("lead")
     lost = behind["lead"][behind > TIE]
     if lost.size == 1:
         winner = merit.sel(lead=lost[0]).idxmax("forecaster").item()
