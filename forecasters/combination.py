@@ -31,8 +31,7 @@ class Combination:
 
     def fit(self, training: verif.History, targets: Sequence[verif.Target]) -> _Fit:
         members = [verif.forecaster(member) for member in self.forecasters]
-        fits = [verif.fit(member, training, targets) for member in members]
-        trials = [verif.cross_validate(m, training, targets, self.folds) for m in members]
+        fits, trials = zip(*(self._tried(m, training, targets) for m in members), strict=True)
         weights = {
             target: self._weights(
                 np.array([trial[target].probabilities for trial in trials]),
@@ -43,6 +42,16 @@ class Combination:
         }
         names = [f"{k}. {type(member).__name__}" for k, member in enumerate(members, 1)]
         return _Fit(names, fits, weights, training.places.weights)
+
+    def _tried(
+        self, member: verif.Forecaster, training: verif.History, targets: Sequence[verif.Target]
+    ) -> tuple[Any, Any]:
+        """Its fit and its inner forecasts. Bare points would be certain of one category."""
+        trials = verif.cross_validate(member, training, targets, self.folds)
+        if any("point" in trial.kinds for trial in trials.values()):
+            member = verif.Dressed(member, self.folds)
+            trials = verif.cross_validate(member, training, targets, self.folds)
+        return verif.fit(member, training, targets), trials
 
     def _weights(self, chances: NDArray, category: NDArray, area: NDArray) -> NDArray:
         """(place, member), from ``chances`` (member, year, place, category) where all have them."""
@@ -80,7 +89,7 @@ def optimal_weights(products: NDArray) -> NDArray:
 @dataclass(frozen=True)
 class _Fit:
     names: list[str]
-    fits: list[Any]
+    fits: Sequence[Any]
     weights: Mapping[verif.Target, NDArray]
     area: NDArray
 

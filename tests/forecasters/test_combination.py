@@ -66,7 +66,7 @@ class Memory:
     def predict(self, known, target):
         climate = known.climatology(target.season)
         nearest = np.abs(climate.years - known.year(target)).argmin()
-        return verif.Prediction.point(climate.values[nearest])
+        return verif.Prediction.ensemble(climate.values[nearest, :, None])
 
 
 def combined(*members, records=None, **settings):
@@ -99,3 +99,17 @@ def test_a_member_that_lacks_data_stops_the_forecast_only_if_it_has_weight():
     np.testing.assert_allclose(prediction.values[0], [0.6, 0.2, 0.2])
     with pytest.raises(verif.Missing, match="has ended"):
         combined(Constant((0.4, 0.3, 0.3), last_year=1999), Constant((1, 0, 0)))
+
+
+@dataclass(frozen=True)
+class Usual:
+    def fit(self, training, targets):
+        return self
+
+    def predict(self, known, target):
+        return verif.Prediction.point(known.climatology(target.season).mean)
+
+
+def test_a_point_that_knows_nothing_is_not_certain_of_the_middle_category():
+    _, prediction = combined(Usual())
+    np.testing.assert_allclose(prediction.values, 1 / 3, atol=0.05)

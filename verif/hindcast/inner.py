@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from typing import Any, Literal
@@ -16,7 +16,7 @@ from verif.errors import OptionError
 from verif.hindcast import contract
 from verif.hindcast.contract import Choice, Detail, Fit, Forecaster
 from verif.hindcast.history import History
-from verif.hindcast.prediction import Prediction
+from verif.hindcast.prediction import Kind, Prediction
 from verif.hindcast.predictors import Missing
 from verif.hindcast.seasons import Target
 from verif.hindcast.series import moments
@@ -38,6 +38,8 @@ class Trial:
     observed: Array
     category: Array
     """(year, place): the category observed, by the inner fold's edges, or -1."""
+    kinds: set[Kind] = field(default_factory=set)
+    """Those of its forecasts, such as ``"point"``."""
 
     def loss(self, criterion: Criterion) -> Array:
         """(year, place), lower being better: RPS, minus LEPS, or MSE over the variance."""
@@ -59,7 +61,7 @@ def cross_validate(
     """Forecast each training year from inner folds that withhold it.
 
     Each target's result has ``probabilities``, ``mean``, ``observed`` and the observed
-    ``category``, on (year, place), and ``loss("rps")``.
+    ``category``, on (year, place), the ``kinds`` of forecast, and ``loss("rps")``.
     """
     trials = {}
     for target in targets:
@@ -80,6 +82,7 @@ def cross_validate(
                 prediction = fitted.predict(fold.known(year, target), target)
                 trial.probabilities[row] = prediction.probabilities(climate.edges)
                 trial.mean[row] = prediction.mean
+                trial.kinds.add(prediction.kind)
     return trials
 
 
