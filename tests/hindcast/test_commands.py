@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -263,3 +264,34 @@ def test_figures_that_cannot_be_saved_are_refused_before_the_work(
     run = cli("hindcast", write_study(), "-o", tmp_path / "out", "--figures", tmp_path, *wrong)
     assert run.status == 2
     assert not (tmp_path / "out").exists()
+
+
+@dataclass
+class Fixed:
+    prediction: verif.Prediction
+
+    def fit(self, training, targets):
+        return self
+
+    def predict(self, known, target):
+        return self.prediction
+
+
+@pytest.mark.parametrize(
+    ("prediction", "as_rain", "as_anomaly"),
+    [
+        (verif.Prediction.ensemble([[-30, -3, 6]]), 2, -9),
+        (verif.Prediction.quantiles([[-30, -3, 6]], [0.1, 0.5, 0.9]), 0, -3),
+        (verif.Prediction.distribution("norm", -3, 50), 0, -3),
+        (verif.Prediction.categories([[0.8, 0.1, 0.1]], [-3]), 0, -3),
+    ],
+)
+def test_an_outlook_has_no_negative_rain(prediction, as_rain, as_anomaly):
+    rain = verif.synthetic_records()["rain"].isel(lat=0, lon=0, drop=True)
+    options = {"forecasters": {"f": Fixed(prediction)}, "seasons": "SON", "years": (1988, 2000)}
+    [outlook] = verif.Study(rain, **options).outlook("2000-09")
+    assert outlook.table()["expected"].item() == pytest.approx(as_rain)
+    assert "negative amounts to zero" in str(outlook.audit)
+    assert prediction.kind == "distribution" or outlook.forecast.values.min() >= 0
+    [outlook] = verif.Study(rain.copy(data=rain - 60), **options).outlook("2000-09")
+    assert outlook.table()["expected"].item() == pytest.approx(as_anomaly)

@@ -54,7 +54,7 @@ class Cube:
         if len({(prediction.kind, prediction.labels) for prediction in made.values()}) > 1:
             made = {case: one.in_categories(edges[case]) for case, one in made.items()}
         parts = {}
-        if any(one.expected is not None for one in made.values()):
+        if any(one.kind == "categories" and one.expected is not None for one in made.values()):
             parts["mean"] = self.label({case: one.mean for case, one in made.items()})
         if any(one.weights is not None for one in made.values()):
             weights = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -20,6 +21,7 @@ from verif.hindcast.result import Hindcast
 from verif.hindcast.seasons import month_name
 from verif.hindcast.study import Study
 from verif.kinds.forecast import Array
+from verif.pair.units import is_rain, water
 
 
 def issue(
@@ -69,8 +71,10 @@ def _before(study: Study, month: int, due: Iterable[Case]) -> Study:
 
 
 def _outlook(study: Study, fold: Fold, name: str, case: Case, done: Attempt) -> Outlook:
-    prediction = done.predictions[case]
+    prediction, audit = done.predictions[case], Audit(list(study.audit))
     climate, places = fold.training.climatology(case.target.season), fold.training.places
+    if _is_amount(study):
+        prediction = _not_negative(prediction, audit)
     cube = Cube(range(case.year, case.year + 1), (case.target.season,), (case.target.lead,), places)
     edges = {case: climate.edges}
     forecast = cube.forecast({case: prediction}, edges).with_parts(edges=cube.label(edges, "edge"))
@@ -92,7 +96,6 @@ def _outlook(study: Study, fold: Fold, name: str, case: Case, done: Attempt) -> 
     summary = xr.Dataset(
         {key: part.drop_attrs(deep=False) for key, part in plain.items()} | in_units
     )
-    audit = Audit(list(study.audit))
     if done.dressed:
         audit.converted(DRESSED.format(name))
     for words, masked in {
@@ -102,6 +105,26 @@ def _outlook(study: Study, fold: Fold, name: str, case: Case, done: Attempt) -> 
         audit.dropped(masked.sum(), words, places.names(masked))
     base_years = int(climate.years[0]), int(climate.years[-1])
     return Outlook(study, name, case, forecast.map(_by_start), summary, base_years, audit=audit)
+
+
+def _is_amount(study: Study) -> bool:
+    """Whether the predictand is rain or another total, and not its anomaly."""
+    labels, past = study.predictand.places.kept, study.predictand.values
+    adds = study.rules.statistic == "sum" or is_rain(labels) or water(labels.attrs.get("units"))
+    # Packing leaves some records a trace below zero.
+    return bool(adds) and np.nanmin(past) > -1e-3 * np.nanmax(past)
+
+
+def _not_negative(prediction: Prediction, audit: Audit) -> Prediction:
+    """Zero in place of less. Edges lie above zero, so the chances stay those of the hindcast."""
+    if prediction.kind in ("ensemble", "quantiles"):
+        negative = (prediction.values < 0).any(1)
+        prediction = replace(prediction, values=prediction.values.clip(0))
+    elif (negative := prediction.mean < 0).any():
+        prediction = replace(prediction, expected=prediction.mean.clip(0))
+    if negative.any():
+        audit.converted(f"negative amounts to zero, at {negative.sum():,} of the places")
+    return prediction
 
 
 def _by_start(part: xr.DataArray) -> xr.DataArray:

@@ -128,8 +128,10 @@ class Prediction:
     def mean(self) -> Array:
         """The value expected at each place; of quantiles, the median; NaN if there is none."""
         values = self.values
+        if self.expected is not None:
+            return self.expected
         if self.kind == "categories":
-            return np.full(len(values), np.nan) if self.expected is None else self.expected
+            return np.full(len(values), np.nan)
         if self.kind == "ensemble":
             return (self._shares() * np.nan_to_num(values)).sum(1) + self._nan_if_empty()
         if self.kind == "quantiles":
