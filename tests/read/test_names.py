@@ -1,6 +1,7 @@
 """What only headings, groups and files' names say, against scores worked out in NumPy."""
 
 import gzip
+import shlex
 import subprocess
 import sys
 
@@ -256,3 +257,52 @@ kept = [verif.verify("f.nc", "o.nc", variable="a", scores="mae") for _ in range(
 verif.cli.main(["inspect", "f.nc"])
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "lower_80,forecast,upper_80",
+        "Lo.80,Point.Forecast,Hi.80",
+        "80%_lower,.mean,80%_upper",
+        "yhat-lo-0.8,yhat,yhat-hi-0.8",
+        "lower_10,median,upper_90",
+    ],
+)
+def test_a_central_interval_is_two_quantiles_around_a_median(save, names):
+    save("f.csv", pd.DataFrame([[10, 1, 4, 6]], columns=["obs", *names.split(",")]))
+    # Bracher et al. (2021): (|10 - 4| / 2 + 0.1 * (6 - 1 + 10 * (10 - 6))) / 1.5
+    for roles in (None, f"quantile={names}"):
+        result = verif.verify("f.csv", scores=["wis", "mae"], roles=roles)
+        assert [result.scores[name].item() for name in ("wis", "mae")] == pytest.approx([5, 6])
+        assert "central intervals" in str(result.audit)
+
+
+def test_y_beside_yhat_is_the_observation(save):
+    save("f.csv", pd.DataFrame({"ds": DAYS[:2], "yhat": [1, 5], "y": [2, 2]}))
+    assert verif.verify("f.csv", scores="mae").scores["mae"].item() == 2
+
+
+def test_a_code_that_is_plain_in_one_file_is_missing_in_all(save):
+    for day, flows in zip(DAYS, [(10, 9999), (20, 9999), (8000, 9999)], strict=False):
+        rows = pd.DataFrame({"date": day, "site": ["a", "b"], "obs": flows})
+        save(f"f/{day:%Y%m%d}.csv", rows.assign(fcst=flows[0] + 1))
+    result = verif.verify("f", scores="mae")
+    assert (result.scores["mae"].item(), result.n["mae"].item()) == (1, 3)
+    assert "Converted 3 of the code 9999 in obs" in str(result.audit)
+
+
+def test_folders_of_files_with_the_same_names_are_named_as_typed(save):
+    for model in ("ec", "gfs"):
+        for day in DAYS[:2]:
+            save(f"{model}/t_{day:%Y%m%d}.csv", pd.DataFrame({"date": [day], "obs": 1, "fcst": 2}))
+    assert list(match(["ec", "gfs"]).forecasts) == ["ec", "gfs"]
+
+
+def test_the_options_that_inspect_shows_keep_ensembles_apart(save, cli):
+    save("f.csv", table(obs=MEAN, **wide("ec_m"), **wide("gefs_m")))
+    out = cli("inspect", "f.csv").out
+    options = shlex.split(out.partition("Read as:")[2].partition("\n")[0])
+    cli("score", "f.csv", *options, "--score", "crps", "-o", "s.csv")
+    assert set(pd.read_csv("s.csv")["forecaster"]) == {"ec_m", "gefs_m"}
+    assert "--as member='ec_m*' or --as member='gefs_m*'" in out

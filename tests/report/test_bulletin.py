@@ -89,5 +89,7 @@ def test_a_hindcast_says_how_it_was_validated():
 
 def test_years_that_were_only_trained_on_are_not_called_valid():
     split = verif.Validation("split", train=(1971, 1990))
-    made = verif.synthetic_study(["persistence"], seasons="SON", years=(1995, 1998), validation=split)
+    made = verif.synthetic_study(
+        ["persistence"], seasons="SON", years=(1995, 1998), validation=split
+    )
     assert provenance.facts(Survey.each(made.run().result))["Valid"] == "1995-09 to 1998-09"

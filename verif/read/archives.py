@@ -49,15 +49,16 @@ def read_forecasts(given: Any, reading: Reading) -> dict[str, Archive]:
     patterns: dict[str, list[str]] = {}
     separate: dict[Path, None] = {}
     order: list[str | Path] = []
-    for text in given if isinstance(given, list | tuple) else [given]:
-        name, pattern = filenames.split_name(text)
-        paths = filenames.expand(pattern)
+    split = map(filenames.split_name, given if isinstance(given, list | tuple) else [given])
+    expanded = [(name, pattern, filenames.expand(pattern)) for name, pattern in split]
+    stems = Counter(name or _name_of(paths) for name, _, paths in expanded)
+    for name, pattern, paths in expanded:
         mixed = Path(pattern).is_dir() and len(set(map(filenames.family, paths))) > 1
         if name is None and (len(paths) == 1 or mixed):
             separate |= dict.fromkeys(paths)
             order += paths
         else:
-            name = name or (pattern if _name_of(paths) in patterns else _name_of(paths))
+            name = name or (pattern if stems[_name_of(paths)] > 1 else _name_of(paths))
             patterns.setdefault(name, []).append(pattern)
             order.append(name)
     archives = _rivals(list(separate), reading) if separate else {}
@@ -74,14 +75,15 @@ def read_archive(given: Any, reading: Reading, name: str = "observations") -> Ar
     if not are_paths(given):
         source = f"the {name}" if reading.observations or name == UNNAMED else f"forecast {name!r}"
         with naming(source):
-            return [_in_memory(given, source, reading)]
+            return missing.settled([_in_memory(given, source, reading)], reading)
     patterns = given if isinstance(given, list | tuple) else [given]
     paths = list(dict.fromkeys(path for one in patterns for path in filenames.expand(one)))
     return as_one_archive(_read_files(paths, reading), reading)
 
 
 def _read_files(paths: Sequence[Path], reading: Reading) -> list[File]:
-    return [File(one.path, _read_file(one, reading)) for one in filenames.origins(paths)]
+    pieces = [_read_file(origin, reading) for origin in filenames.origins(paths)]
+    return list(map(File, paths, missing.settled(pieces, reading)))
 
 
 def _read_file(origin: Origin, reading: Reading) -> Contents:

@@ -120,6 +120,8 @@ def _forecasts(table: pd.DataFrame, columns: Columns, reading: Reading) -> None:
         columns[role] = columns[role] or free(table, columns, role)[:1]
     if reading.alone and not columns["observed"]:
         columns["observed"] = _mentioning("observed", _spare_numbers(table, columns))
+        if {"y", "yhat"} <= set(free(table, columns)):  # Without yhat, y may be a position.
+            columns["observed"] = ["y"]
     if not any(columns[role] for role in (*FORECAST_ROLES, "value", "lead")):
         leads = [n for n in _spare_numbers(table, columns) if headings.is_lead(n)]
         columns["lead"] = leads if leads[1:] and leads == _spare_numbers(table, columns) else []
@@ -166,6 +168,8 @@ def _wide(table: pd.DataFrame, columns: Columns) -> Columns:
         return {"quantile": quantiles}
     if members := headings.members(own):
         return {"member": members}
+    if intervals := headings.intervals(own):
+        return {"quantile": intervals}
     normals = headings.normals(spare)
     if normals and called <= normals.keys() and not columns["sd"]:
         return {"point": list(normals), "sd": list(normals.values())}

@@ -1,5 +1,6 @@
 """What a file was found to hold, and what the user said about how to read it."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -41,6 +42,8 @@ class Reading:
     audit: Audit = field(default_factory=Audit)
     inputs: list[str] = field(default_factory=list)
     """The files read so far."""
+    codes: Counter[tuple[float, str]] = field(default_factory=Counter)
+    """How often each missing-value code has been met under each name, in the archive in hand."""
 
     @classmethod
     def of(

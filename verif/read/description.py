@@ -10,7 +10,7 @@ import xarray as xr
 
 from verif.audit import Audit
 from verif.errors import ReadError, VerifError
-from verif.read import cells, clock, filenames
+from verif.read import cells, clock, filenames, headings
 from verif.read.archives import read_archive
 from verif.read.contents import Contents, Reading
 from verif.read.files import open_file
@@ -48,6 +48,8 @@ def _unclear(data: xr.Dataset | pd.DataFrame, error: ReadError) -> Iterator[str]
     names = list(data.variables if isinstance(data, xr.Dataset) else data.columns)
     yield from _meanings({name: usual_role(name) for name in names})
     yield f"  Unclear: {str(error).partition(': ')[2]}"
+    if "a column for each station" in str(error):
+        yield "  If these are observations, --obs finds the forecast's stations among the columns."
 
 
 def _understood(pattern: str, reading: Reading) -> Iterator[str]:
@@ -62,7 +64,8 @@ def _understood(pattern: str, reading: Reading) -> Iterator[str]:
     if len(archive) > 1:
         yield f"  The grid changes. This is the first of {len(archive)}."
     yield from _ranges(first)
-    yield from _meanings(first.meanings)
+    pooled = "member" in reading.roles.patterns or len(first.forecasts) == 1
+    yield from _meanings(first.meanings, pooled)
     yield from (f"  {entry}" for entry in reading.audit)
 
 
@@ -81,14 +84,20 @@ def _ranges(contents: Contents) -> Iterator[str]:
         yield f"  {name:<8} {text} ({len(values):,} value{'s' * (len(values) != 1)})"
 
 
-def _meanings(meanings: dict[Any, str | None]) -> Iterator[str]:
-    """The roles, as the options that would give them."""
-    options = [
-        f"--as {role}={shlex.quote(_patterns(names, list(meanings)))}"
-        for role in ROLES
-        if (names := [name for name, own in meanings.items() if own == role])
-    ]
+def _meanings(meanings: dict[Any, str | None], pooled: bool = True) -> Iterator[str]:
+    """The roles, as the options that would give them. One --as member makes one ensemble."""
+
+    def option(role: str, names: list[Any]) -> str:
+        return f"--as {role}={shlex.quote(_patterns(names, list(meanings)))}"
+
+    having = {role: [name for name, own in meanings.items() if own == role] for role in ROLES}
+    rivals = [] if pooled else list(headings.ensembles(having["member"]).values())
+    if rivals[1:]:
+        del having["member"]
+    options = [option(role, names) for role, names in having.items() if names]
     yield f"  Read as: {' '.join(options) or 'nothing'}"
+    if rivals[1:]:
+        yield f"  For one ensemble alone: {' or '.join(option('member', run) for run in rivals)}"
     if unused := [name for name, role in meanings.items() if role is None]:
         yield f"  No role: {listed(unused, 20)}"
 

@@ -15,6 +15,7 @@ _LEVEL = r"\d*[.,]?\d+(?=\D*$)"
 _CONTROLS = ("control", "ctrl", "ctr", "cf")
 _MEANS = ("mean", "mu", "avg", "average")
 _QUANTILE = re.compile(r"(?:(.*[ _.])?(?:quantile|percentile|perc|pct|q|p)[ _]?)?\d*[.,]?\d+ ?%?")
+_LOWER, _UPPER = ("lower", "low", "lo", "lwr"), ("upper", "high", "hi", "upr")
 _CATEGORY = re.compile(r"(p|prob|c|.*(cat|category|tercile))\d+")
 _TERCILES = ("below|lower|bn", "near|normal|middle|nn", "above|upper|an")
 _LEAD = re.compile(
@@ -92,6 +93,44 @@ def quantiles(names: list[Any]) -> list[Any]:
     return []
 
 
+def intervals(names: list[Any]) -> list[Any]:
+    """The limits of central intervals, and the forecast at their centre if there is one.
+
+    >>> intervals(["Point Forecast", "Lo 80", "Hi 80", "low_850"])
+    ['Lo 80', 'Hi 80', 'Point Forecast']
+    """
+    limits = _limits(names)
+    runs = _runs((name, _limit(name)[0]) for name in limits)
+    if len(runs) > 1:
+        choices = " or ".join(f"--as quantile='{','.join(run)}'" for run in runs.values())
+        raise ReadError(f"there are several forecasts of intervals. Choose one with {choices}.")
+    centres = [name for name in names if _is_median(name)]
+    stated = [name for name in centres if plain(name).endswith("median")]
+    return [*limits, *(stated or centres)[:1]] if limits and not (stated or centres)[1:] else []
+
+
+def _limit(name: Any) -> tuple[str, int, float]:
+    """What a name is a limit of, its side (-1, 1, or 0 for none) and its number as a fraction."""
+    words = [word for word in words_in(name) if word.isalpha()]
+    side = sum((word in _UPPER) - (word in _LOWER) for word in words)
+    found = re.search(r"(\d+(?:[.,]\d+)?)\D*$", str(name))
+    number = float(found[1].replace(",", ".")) if found else np.nan
+    stem = " ".join(word for word in words if word not in _LOWER + _UPPER)
+    return stem, side, round(number / 100 if number >= 1 else number, 7)
+
+
+def _limits(names: list[Any]) -> dict[Any, float]:
+    """Levels of paired limits. Both lower_80 with upper_80 and lower_10 with upper_90 hold 80%."""
+    parsed = {name: _limit(name) for name in names}
+    known, levels = set(parsed.values()), {}
+    for name, (stem, side, number) in parsed.items():
+        if side and 0.5 <= number < 1 and (stem, -side, number) in known:
+            levels[name] = round(0.5 + side * number / 2, 7)
+        elif 0 < side * (number - 0.5) < 0.5 and (stem, -side, round(1 - number, 7)) in known:
+            levels[name] = number
+    return levels
+
+
 def normals(names: list[Any]) -> dict[Any, Any]:
     """Each mean, with the standard deviation that is named like it.
 
@@ -140,7 +179,10 @@ def lead(name: Any) -> str:
 
 
 def quantile_levels(labels: list[Any]) -> list[float]:
-    """Levels from labels such as q0.1, p10 or 10%."""
+    """Levels from labels such as q0.1, p10, 10% or lower_80."""
+    limits = _limits(labels)
+    if limits and all(label in limits or _is_median(label) for label in labels):
+        return [limits.get(label, 0.5) for label in labels]
     found = [re.search(_LEVEL, str(n)) for n in labels if not _is_median(n)]
     if not found or not all(found):
         raise ReadError(f"the quantiles {listed(labels)} need names with levels, such as q0.1.")
@@ -150,7 +192,7 @@ def quantile_levels(labels: list[Any]) -> list[float]:
 
 
 def _is_median(label: Any) -> bool:
-    return plain(label).endswith("median")
+    return plain(label).endswith("median") or plain(label) == "mean" or usual_role(label) == "point"
 
 
 def tercile(label: Any) -> int | None:

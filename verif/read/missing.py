@@ -9,7 +9,7 @@ import xarray as xr
 
 from verif.audit import Audit
 from verif.kinds.forecast import Array
-from verif.read.contents import Reading
+from verif.read.contents import Contents, Reading
 
 LOW_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -32767, -32768)
 HIGH_CODES = (999.9, 9999, 9999.9, 99999, 32767)
@@ -73,7 +73,7 @@ def _extremes(values: Array) -> Limits:
 
 
 def _is_among(value: float, codes: Sequence[float]) -> bool:
-    return np.float32(value) in np.array(codes, np.float32)
+    return abs(value) < HUGE and np.float32(value) in np.array(codes, np.float32)
 
 
 def _isolated(values: Array, ignored: list[Array]) -> Codes:
@@ -89,11 +89,34 @@ def _isolated(values: Array, ignored: list[Array]) -> Codes:
 
 
 def cleaned(values: Array, name: object, reading: Reading) -> Array:
-    """Values without their missing-value codes, which the audit lists."""
+    """Values without their missing-value codes, which the reading counts."""
     values, found = without_codes(values, reading.missing)
-    for code, count in found.items():
-        reading.audit.converted(f"{count:,} of the code {code:g} in {name} to missing")
+    reading.codes.update({(code, str(name)): count for code, count in found.items()})
     return values
+
+
+def settled(pieces: list[Contents], reading: Reading) -> list[Contents]:
+    """An archive's pieces, with a code that was plain in one file missing in all, and audited.
+
+    In the file with the flood, 9999 does not stand apart, and yet it means what it does elsewhere.
+    """
+    codes = {code for code, _ in reading.codes if _is_among(code, LOW_CODES + HIGH_CODES)}
+
+    def without(array: xr.DataArray) -> xr.DataArray:
+        if array.chunks:
+            return array
+        for code in codes:
+            if (coded := array.to_numpy().astype(np.float32, copy=False) == np.float32(code)).any():
+                reading.codes[code, str(array.name)] += int(coded.sum())
+                array = array.copy(False, np.where(coded, np.nan, array))
+        return array
+
+    if codes and len(pieces) > 1:
+        pieces = [piece.map(without) for piece in pieces]
+    for (code, name), count in reading.codes.items():
+        reading.audit.converted(f"{count:,} of the code {code:g} in {name} to missing")
+    reading.codes.clear()
+    return pieces
 
 
 def without_declared(array: xr.DataArray, codes: Sequence[float]) -> xr.DataArray:

@@ -20,7 +20,7 @@ _SPELLINGS = {
     "observed": "obs observed observation observations observedvalue obsvalue truth truevalue "
     "actual actuals measured outcome verifying qobs ytrue oraclevalue",
     "point": "forecast forecasts fcst fcast fc predicted prediction pred deterministic "
-    "forecastvalue qsim yhat ypred",
+    "forecastvalue pointforecast qsim yhat ypred",
     "member": "member members number realization realisation ensemble ens ensemblemember "
     "memberid ensmember ensemblenumber perturbationnumber sample sampleid mem",
     "probability": "probability prob pop chance",

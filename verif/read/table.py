@@ -14,7 +14,7 @@ from verif.kinds.forecast import Array
 from verif.read import cases, cells, dates, missing, reshape, values
 from verif.read.columns import column_roles, is_long
 from verif.read.contents import Contents, Reading
-from verif.read.headings import ensembles, in_category_order, quantile_levels
+from verif.read.headings import ensembles, in_category_order, intervals, quantile_levels
 from verif.read.labels import row_labels
 from verif.read.names import FORECAST_ROLES, Columns, listed, units_in
 
@@ -156,7 +156,11 @@ class _Rows:
                 block[self.case[rows]] = found[rows]
         array = self._array(block if kind.dim else block[:, 0], names[0], kind.dim)
         if role == "quantile":
-            array = array.assign_coords(quantile=quantile_levels(labels))
+            levels = quantile_levels(labels)
+            if intervals(labels):
+                pairs = listed(f"{n} at {level:g}" for n, level in zip(labels, levels, strict=True))
+                self.reading.audit.assumed(f"that central intervals give the quantiles {pairs}")
+            array = array.assign_coords(quantile=levels)
         elif role == "member":
             array = array.assign_coords(member=labels)
         if role == "sd":
