@@ -95,6 +95,7 @@ def test_inspect_says_what_is_unclear_and_goes_on_past_a_fault(cli):
 def test_report_writes_a_page(cli, folder):
     assert cli("report", "t.csv", "--as", "point=a", "--score", "mae").status == 0
     assert (folder / "report.html").read_text().lower().startswith("<!doctype html>")
+    assert "verif report t.csv --as point=a --score mae" in (folder / "report.html").read_text()
 
 
 def test_several_windows_in_one_option(cli, folder):

@@ -295,3 +295,8 @@ def test_an_outlook_has_no_negative_rain(prediction, as_rain, as_anomaly):
     assert prediction.kind == "distribution" or outlook.forecast.values.min() >= 0
     [outlook] = verif.Study(rain.copy(data=rain - 60), **options).outlook("2000-09")
     assert outlook.table()["expected"].item() == pytest.approx(as_anomaly)
+
+
+def test_a_scheduler_is_not_silently_overruled_by_workers(cli, write_study, tmp_path):
+    run = cli("hindcast", write_study(), "-o", tmp_path, "--workers=1", "--scheduler=nonsense://")
+    assert (run.status, "Leave it or --scheduler out" in run.err) == (2, True)

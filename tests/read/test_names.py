@@ -90,12 +90,11 @@ def test_a_station_without_observations_is_not_taken_for_its_namesake(save):
     assert only(paths, OBSERVED[[0, 2]]) == crps(MEMBERS.data[[0, 2]], TRUTH[[0, 2]])
 
 
-def test_rivals_with_a_file_for_each_station_on_both_sides(save, cli, monkeypatch):
+def test_rivals_with_a_file_for_each_station_on_both_sides(save, cli):
     models = {"a": MEAN, "b": MEAN + 1}
     paths = [save(f"f/{m}_{s}.csv", at(s, fcst=models[m])) for m in models for s in STATIONS]
     observed = [save(f"o/{station}_daily.csv", at(station, t=OBSERVED)) for station in STATIONS]
     arguments = ["score", *paths, "--obs", *observed, "--score", "bias", "-o", "s.csv", "--by=none"]
-    monkeypatch.setattr(sys, "argv", ["verif", *arguments])
     assert cli(*arguments).status == 0
     bias = (MEAN.data - TRUTH).mean()
     found = pd.read_csv("s.csv", index_col="forecaster")["value"].to_dict()

@@ -35,8 +35,9 @@ def _version(version: Annotated[bool, typer.Option("--version", help="Show it.")
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input exits with 2 and a message."""
+    typed = sys.argv[1:] if arguments is None else [*arguments]
     try:
-        app(arguments, prog_name="verif")
+        app(arguments, prog_name="verif", obj=typed)
     except VerifError as error:
         message = "\n".join(map(printable, str(error).split("\n")))
         typer.echo(f"Error: {message}", err=True)

@@ -1,5 +1,7 @@
 """``verif hindcast``."""
 
+import typer
+
 from verif.cli import studies
 from verif.cli.plugins import Plugins
 from verif.cli.report import FigureFormat, Figures
@@ -7,6 +9,7 @@ from verif.errors import OptionError
 
 
 def command(
+    context: typer.Context,
     study: studies.StudyFile,
     output: studies.Folder,
     data: studies.Data = None,
@@ -27,7 +30,10 @@ def command(
         from verif.report.rendering import check_format
 
         check_format(figure_format)
+    studies.check_where(workers, scheduler)
     studies.load_leniently(plugins)
     with verif.scheduler(scheduler):
         chosen = studies.read(study, data, only)
-        studies.run(chosen, output, report, workers, figures=figures, figure_format=figure_format)
+        studies.run(
+            context, chosen, output, report, workers, figures=figures, figure_format=figure_format
+        )

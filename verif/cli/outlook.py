@@ -30,6 +30,7 @@ def command(
     from verif.hindcast.issuing import issue
     from verif.hindcast.outlook import refuse_to_reissue
 
+    studies.check_where(workers, scheduler)
     studies.load_leniently(plugins)
     chosen = studies.read(study, data, only)
     if not overwrite:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
@@ -12,14 +11,16 @@ from verif.errors import OutputError, ReadError
 from verif.read.filenames import expand, family, split_name
 
 
-def sorted_out(forecasts: list[str], observed: list[str]) -> tuple[list[str], list[str]]:
+def sorted_out(
+    forecasts: list[str], observed: list[str], typed: list[str]
+) -> tuple[list[str], list[str]]:
     """A shell gives ``--obs`` only the first file of a glob. Its fellows are no forecasts."""
 
     def kin(text: str) -> tuple[Path, str, str]:
         return Path(text).parent, family(Path(text)), Path(text).suffix
 
     families = set(map(kin, observed))
-    following = {text for first in observed for text in _following(first, forecasts[0])}
+    following = {text for first in observed for text in _following(first, forecasts[0], typed)}
     strays = [
         text
         for text in forecasts
@@ -30,19 +31,19 @@ def sorted_out(forecasts: list[str], observed: list[str]) -> tuple[list[str], li
     return [text for text in forecasts if text not in strays], observed + strays
 
 
-def _following(first: str, forecast: str) -> list[str]:
+def _following(first: str, forecast: str, typed: list[str]) -> list[str]:
     """The files typed straight after one, if they are in its folder and unlike the forecast.
 
     Such are a file for each station. Typer does not keep the order of arguments and options.
     """
-    typed = sys.argv[sys.argv.index(first) + 1 :] if first in sys.argv else []
+    after = typed[typed.index(first) + 1 :] if first in typed else []
 
     def mark(text: str) -> tuple[Path, str, str]:
         own = Path(text)
         apart = Path(first).parent != Path(forecast).parent
         return own.parent, own.suffix, "" if apart else re.split(r"[-_.]", own.name)[0]
 
-    found = list(takewhile(lambda text: mark(text) == mark(first), typed))
+    found = list(takewhile(lambda text: mark(text) == mark(first), after))
     return [] if forecast in found else found
 
 

@@ -1,7 +1,6 @@
 """``verif report``."""
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -16,13 +15,14 @@ Figures = Annotated[
 FigureFormat = Annotated[str, typer.Option(metavar="FORMAT", help="png, svg or pdf.")]
 
 
-def as_typed(*commands: str) -> str | None:
-    """The command line, for a report to show, if this process was started for such a command."""
-    return shlex.join(["verif", *sys.argv[1:]]) if {*commands} & {*sys.argv[1:2]} else None
+def as_typed(context: typer.Context) -> str | None:
+    """The command line, which ``main`` leaves in the context, for a report to show."""
+    return shlex.join(["verif", *context.obj]) if context.obj else None
 
 
 @sharing
 def command(
+    context: typer.Context,
     forecasts: Forecasts = None,
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE.html", help="Where to write the report.")
@@ -36,6 +36,6 @@ def command(
     from verif.report.rendering import check_format
 
     check_format(figure_format)  # Better learnt before the scoring than after it.
-    typed = as_typed("report")
-    with verified(forecasts, shared, output, (".html", ".htm")) as result:
+    typed = as_typed(context)
+    with verified(context, forecasts, shared, output, (".html", ".htm")) as result:
         result.report(output, figures=figures, figure_format=figure_format, command=typed)

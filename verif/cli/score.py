@@ -24,6 +24,7 @@ Forecasts = Annotated[
 
 @sharing
 def command(
+    context: typer.Context,
     forecasts: Forecasts = None,
     output: Annotated[
         Path | None,
@@ -35,13 +36,14 @@ def command(
     """Score forecasts against observations."""
     from verif.api.saving import SUFFIXES
 
-    with verified(forecasts, shared, output, SUFFIXES) as result:
+    with verified(context, forecasts, shared, output, SUFFIXES) as result:
         if output:
             result.save(output)
 
 
 @contextmanager
 def verified(
+    context: typer.Context,
     forecasts: list[str] | None,
     shared: ScoringOptions,
     output: Path | None,
@@ -58,7 +60,7 @@ def verified(
         raise OptionError("Name a forecast file, as in: verif score FORECAST --obs OBSERVATIONS")
     options = asdict(shared)
     load(options.pop("plugins"))
-    forecasts, observed = sorted_out(forecasts, options.pop("obs") or [])
+    forecasts, observed = sorted_out(forecasts, options.pop("obs") or [], context.obj or [])
     pairs, address = options.pop("pairs"), options.pop("scheduler")
     inputs = inputs_of(
         forecasts, [*observed, options.pop("options"), shared.crosswalk, shared.region]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from verif.cli.report import as_typed
-from verif.errors import OutputError, PluginError
+from verif.errors import OptionError, OutputError, PluginError
 from verif.output import printable
 
 if TYPE_CHECKING:
@@ -31,6 +31,12 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on a dask.distributed cluster.")
 ]
+
+
+def check_where(workers: int | None, scheduler: str | None) -> None:
+    """Refuse two places for the folds to run in."""
+    if workers and scheduler:
+        raise OptionError("--workers counts this machine's processes. Leave it or --scheduler out.")
 
 
 def load_leniently(plugins: list[Path] | None) -> None:
@@ -56,7 +62,12 @@ def read(study: Path, data: Path | None, only: list[str] | None) -> Study:
 
 
 def run(
-    study: Study, folder: Path, report: bool, workers: int | None = None, **options: Any
+    context: typer.Context,
+    study: Study,
+    folder: Path,
+    report: bool,
+    workers: int | None = None,
+    **options: Any,
 ) -> None:
     """Hindcast, write the files and show the comparison. The options are the report's."""
     from verif.hindcast.store import protect_inputs
@@ -68,7 +79,7 @@ def run(
     except OSError as error:
         raise OutputError(f"Cannot write in {folder}: {error.strerror}. Change -o.") from error
     hindcast = study.run(workers)
-    written = hindcast.save(folder, report, command=as_typed("hindcast", "demo"), **options)
+    written = hindcast.save(folder, report, command=as_typed(context), **options)
     hindcast.show()
     finish(written, hindcast.problems)
 
