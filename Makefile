@@ -12,7 +12,7 @@ test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto $(ARGS)
 
 test-slow: $(VENV)/.has-test
-	$(BIN)/pytest -n auto -m slow $(ARGS)
+	$(BIN)/pytest -n auto -m slow -o faulthandler_timeout=3600 $(ARGS)
 
 test-lowest: $(VENV)/.has-test
 	$(BIN)/python -m pip install --quiet uv

@@ -1,6 +1,9 @@
 """Scoring on a real cluster of two workers, on loopback."""
 
 import os
+import sys
+from queue import Queue
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from verif import registry
 
 distributed = pytest.importorskip("distributed")
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 PLUGIN = '''
 import verif
 
@@ -46,8 +50,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(site):
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as running:
+    with distributed.LocalCluster(n_workers=2, **LOOPBACK) as running:
         yield running
 
 
@@ -108,3 +111,11 @@ def test_only_totals_come_back_even_if_a_worker_ends(cluster, tmp_path):
 def test_a_scheduler_that_is_not_an_address_is_refused():
     with pytest.raises(verif.VerifError, match="Cannot reach"), verif.scheduler("nonsense://"):
         pass
+
+
+def test_a_cluster_without_workers_is_said_to_be_waited_for(monkeypatch):
+    said = Queue()
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as empty, monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", SimpleNamespace(write=said.put, flush=lambda: None))
+        with verif.scheduler(empty.scheduler_address):
+            assert "has no workers" in said.get(timeout=60)

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from threading import Lock
 from types import ModuleType
 from typing import Any
 
@@ -9,6 +10,9 @@ import cloudpickle
 
 from verif import registry
 from verif.errors import PluginError
+
+_LOADING = Lock()
+"""A worker's other threads must not meet a plugin that is half loaded."""
 
 
 def pack(content: Any) -> bytes:
@@ -32,10 +36,11 @@ def pack(content: Any) -> bytes:
 def unpack(parcel: bytes) -> Any:
     """The object in a parcel, after loading the plugins that this process lacks."""
     plugins, content = cloudpickle.loads(parcel)
-    for name, (path, source) in plugins.items():
-        if name not in sys.modules:
-            module = sys.modules[name] = ModuleType(name)
-            module.__file__ = path
-            exec(compile(source, path, "exec"), vars(module))
-            registry.register(module, path)
+    with _LOADING:
+        for name, (path, source) in plugins.items():
+            if name not in sys.modules:
+                module = sys.modules[name] = ModuleType(name)
+                module.__file__ = path
+                exec(compile(source, path, "exec"), vars(module))
+                registry.register(module, path)
     return cloudpickle.loads(content)
