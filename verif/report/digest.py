@@ -40,12 +40,11 @@ class Digest:
     @classmethod
     def of(cls, result: Result) -> Digest:
         """The digest of a result."""
-        table = marked(result)
-        keys = list(table.columns[3:-5])
-        shown, cuts = _cut(table, keys, result)
+        shown, cuts = _cut(result)
+        keys = list(shown.columns[3:-5])
         names = [name for name in result.forecasters if name in set(shown["forecaster"])]
         notes = [*_key(shown), *cuts, *map(str, result.audit)]
-        return cls(_heading(table, result), names, list(_rows(shown, keys, names, result)), notes)
+        return cls(_heading(result), names, list(_rows(shown, keys, names, result)), notes)
 
 
 def marked(result: Result) -> pd.DataFrame:
@@ -53,9 +52,10 @@ def marked(result: Result) -> pd.DataFrame:
     return result._labeller.table(significance=True)
 
 
-def _heading(table: pd.DataFrame, result: Result) -> str:
-    counts = table["n"][table["n"] > 0]
-    fewest, most = (counts.min(), counts.max()) if len(counts) else (0, 0)
+def _heading(result: Result) -> str:
+    counts = result._labeller.field("n").values()
+    ends = [end for n in counts if n.any() for end in (n[n > 0].min(), n.max())] or [0]
+    fewest, most = int(min(ends)), int(max(ends))
     counted = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     parts = [f"{counted} case{'s' * int(most != 1)}" + " in each group" * bool(result.by)]
     scores = result.declarations.values()
@@ -68,13 +68,16 @@ def _heading(table: pd.DataFrame, result: Result) -> str:
     return "; ".join(parts)
 
 
-def _cut(table: pd.DataFrame, keys: list[str], result: Result) -> tuple[pd.DataFrame, list[str]]:
-    """Of the usual scores, the leading ones; then evenly spaced groups."""
-    if not keys or table.empty:
-        return table, []
-    group = table.groupby(keys, sort=False, dropna=False).ngroup()
-    groups, panels, cuts = group.max() + 1, -(-len(result.forecasters) // SIDE_BY_SIDE), []
-    lines = table.drop_duplicates(["score", "event"])["score"]
+def _cut(result: Result) -> tuple[pd.DataFrame, list[str]]:
+    """Of the usual scores, the leading ones; then evenly spaced groups.
+
+    The whole table is never made, since that of a fine map would take gigabytes.
+    """
+    labeller = result._labeller
+    groups, panels, cuts = labeller.occupied.size, -(-len(result.forecasters) // SIDE_BY_SIDE), []
+    if not (result.by and groups and labeller.findings.estimates):
+        return marked(result), []
+    lines = labeller.table(only=labeller.occupied[:1]).drop_duplicates(["score", "event"])["score"]
     if result.settings.get("scores") is None and len(lines) * groups * panels > MOST_LINES:
         most = MOST_LINES // (panels * (min(groups, 8) + 1))
         kept = _leading(lines, has_own_events(result), most)
@@ -83,10 +86,11 @@ def _cut(table: pd.DataFrame, keys: list[str], result: Result) -> tuple[pd.DataF
             lines = lines[lines.isin(kept)]
     room = max(MOST_LINES // (len(lines) * panels), FEWEST_GROUPS)
     room = groups if groups <= 12 and panels == 1 else room
-    chosen = np.linspace(0, groups - 1, min(room, groups)).round()
+    chosen = np.linspace(0, groups - 1, min(room, groups)).round().astype(int)
+    table = labeller.table(significance=True, only=labeller.occupied[chosen])
     cuts += [f"{room} of {groups:,} groups"] * int(room < groups)
     note = f"Shown: {' and '.join(cuts)}. verif score -o scores.csv saves them all."
-    return table[table["score"].isin(lines) & group.isin(chosen)], [note] * bool(cuts)
+    return table[table["score"].isin(lines)], [note] * bool(cuts)
 
 
 def _leading(lines: pd.Series, for_events: bool, room: int) -> set[str]:

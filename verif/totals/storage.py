@@ -16,7 +16,7 @@ from verif import progress
 from verif.errors import OutputError
 from verif.kinds.forecast import Array
 
-MEMORY_BUDGET = 128 * 2**20
+MEMORY_BUDGET = 64 * 2**20
 
 
 class Spilled:

@@ -11,6 +11,7 @@ from verif.inference import Estimate, false_discovery
 from verif.kinds.forecast import Array
 from verif.kinds.shortcuts import assembled, gathered
 from verif.scores import Score
+from verif.totals.lazy import lazy
 from verif.verification.diagrams import DIAGRAMS
 from verif.verification.findings import Findings, Line
 
@@ -91,8 +92,13 @@ class Labeller:
         )
         return false_discovery(p_values, FIELD_RATE if spatial else TABLE_RATE)
 
-    def table(self, significance: bool = False) -> pd.DataFrame:
-        """A row for each forecaster, score, event and group."""
+    @lazy
+    def occupied(self) -> Array:
+        """The numbers of the groups that have a row in a table."""
+        return np.flatnonzero(self.groups.occupied())
+
+    def table(self, significance: bool = False, only: Array | None = None) -> pd.DataFrame:
+        """A row for each forecaster, score, event and group, or ``only`` for some groups."""
         keys = sorted(self.findings.estimates, key=lambda key: self.forecasters.index(key[0]))
         heads = [
             {"forecaster": f, "score": s, "event": "" if e is None else str(e)} for f, s, e in keys
@@ -103,7 +109,7 @@ class Labeller:
         }
         if significance:
             numbers["mark"] = [*map(self.significance().__getitem__, keys)]
-        return self._rows(heads, numbers)
+        return self._rows(heads, numbers, self.occupied if only is None else only)
 
     def comparisons(self, reference: str) -> pd.DataFrame:
         """A row for each pair of forecasts, score, event and group."""
@@ -122,7 +128,9 @@ class Labeller:
             for i, name in enumerate(("difference", *Estimate._fields[1:]))
         }
         numbers["significant"] = [self.discoveries(p) for p in numbers["p_value"]]
-        return self._rows(heads, numbers, ("forecaster", "against", "score", "event"))
+        return self._rows(
+            heads, numbers, self.occupied, ("forecaster", "against", "score", "event")
+        )
 
     def diagram(self, name: str) -> xr.Dataset:
         """A variable for each of the diagram's columns."""
@@ -194,9 +202,9 @@ class Labeller:
         self,
         heads: list[dict[str, str]],
         numbers: Mapping[str, list[Array]],
+        occupied: Array,
         head_names: Sequence[str] = ("forecaster", "score", "event"),
     ) -> pd.DataFrame:
-        occupied = np.flatnonzero(self.groups.occupied())
         table = pd.DataFrame(heads, columns=list(head_names), dtype=str)
         table = table.loc[table.index.repeat(occupied.size)].reset_index(drop=True)
         positions = np.unravel_index(occupied, self.groups.shape) if self.groups.keys else ()

@@ -29,7 +29,7 @@ from verif.verification.choice import Task
 from verif.verification.findings import Findings
 from verif.verification.options import Options
 
-TOTALS_BUDGET = 128 * 2**20
+TOTALS_BUDGET = 64 * 2**20
 """Larger totals, which maps can need, are made and finished a tile at a time."""
 
 
