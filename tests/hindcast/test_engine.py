@@ -3,7 +3,6 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -244,11 +243,11 @@ def test_a_cluster_gives_the_local_answer_even_if_a_worker_ends(tmp_path):
 
     study = verif.synthetic_study({"fatal": Fatal(), "p": "persistence"}, validation=FOLDS)
     with (
-        # Should no worker come back, fail rather than wait for ever.
-        dask.config.set({"distributed.scheduler.no-workers-timeout": "60s"}),
         distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster,
-        distributed.Client(cluster),
+        distributed.Client(cluster) as client,
     ):
         remote = study.run()
+        # Closing a cluster waits, without limit, for a worker that is still restarting.
+        client.wait_for_workers(2, timeout=120)
     assert not token.exists()
     same(remote, study.run(workers=1))
