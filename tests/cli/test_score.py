@@ -104,3 +104,10 @@ def test_several_windows_in_one_option(cli, folder):
     (folder / "o.csv").write_text("date,obs\n" + "".join(f"2001-01-0{d},1\n" for d in range(1, 7)))
     cli("score", "f.csv", "--obs", "o.csv", "--windows", "1-2,3-4", "--score", "mae", "-o", "s.csv")
     assert pd.read_csv("s.csv")["value"].tolist() == [2, 6]
+
+
+def test_a_report_on_many_files_is_not_named_after_the_first(cli, folder):
+    for day in (1, 2):
+        (folder / f"gfs_2001010{day}.csv").write_text(f"date,obs,fcst\n2001-01-0{day},{day},3\n")
+    cli("report", "gfs_*.csv", "--score", "mae")
+    assert "Forecast verification: gfs<" in (folder / "report.html").read_text()

@@ -15,7 +15,7 @@ _LEVEL = r"\d*[.,]?\d+(?=\D*$)"
 _CONTROLS = ("control", "ctrl", "ctr", "cf")
 _MEANS = ("mean", "mu", "avg", "average")
 _QUANTILE = re.compile(r"(?:(.*[ _.])?(?:quantile|percentile|perc|pct|q|p)[ _]?)?\d*[.,]?\d+ ?%?")
-_LOWER, _UPPER = ("lower", "low", "lo", "lwr"), ("upper", "high", "hi", "upr")
+_LOWER, _UPPER = ("lower", "lo", "lwr"), ("upper", "hi", "upr")
 _CATEGORY = re.compile(r"(p|prob|c|.*(cat|category|tercile))\d+")
 _TERCILES = ("below|lower|bn", "near|normal|middle|nn", "above|upper|an")
 _LEAD = re.compile(
@@ -96,7 +96,7 @@ def quantiles(names: list[Any]) -> list[Any]:
 def intervals(names: list[Any]) -> list[Any]:
     """The limits of central intervals, and the forecast at their centre if there is one.
 
-    >>> intervals(["Point Forecast", "Lo 80", "Hi 80", "low_850"])
+    >>> intervals(["Point Forecast", "Lo 80", "Hi 80", "lower_850"])
     ['Lo 80', 'Hi 80', 'Point Forecast']
     """
     limits = _limits(names)
@@ -120,11 +120,15 @@ def _limit(name: Any) -> tuple[str, int, float]:
 
 
 def _limits(names: list[Any]) -> dict[Any, float]:
-    """Levels of paired limits. Both lower_80 with upper_80 and lower_10 with upper_90 hold 80%."""
+    """Levels of paired limits. Both lower_80 with upper_80 and lower_10 with upper_90 hold 80%.
+
+    >>> _limits(["lower_10", "upper_10", "lower_90", "upper_90"])
+    {'lower_10': 0.45, 'upper_10': 0.55, 'lower_90': 0.05, 'upper_90': 0.95}
+    """
     parsed = {name: _limit(name) for name in names}
     known, levels = set(parsed.values()), {}
     for name, (stem, side, number) in parsed.items():
-        if side and 0.5 <= number < 1 and (stem, -side, number) in known:
+        if side and 0 < number < 1 and (stem, -side, number) in known:
             levels[name] = round(0.5 + side * number / 2, 7)
         elif 0 < side * (number - 0.5) < 0.5 and (stem, -side, round(1 - number, 7)) in known:
             levels[name] = number

@@ -44,10 +44,10 @@ class Download(NamedTuple):
 
 
 def title(result: Result) -> str:
-    """From what was observed, or else from the file."""
+    """From what was observed, or else from the only file, or else from the forecasts' names."""
     name = result.pairs.observed.attrs.get("long_name")
-    if not name and result.pairs.inputs:
-        name = Path(result.pairs.inputs[0]).name
+    if not name and (inputs := result.pairs.inputs):
+        name = listed(result.forecasters) if inputs[1:] else Path(inputs[0]).name
     return f"Forecast verification: {name}" if name else "Forecast verification"
 
 
