@@ -25,7 +25,9 @@ def same_labels(one: Any, other: Any) -> bool:
     """Whether two indexes are equal."""
     if type(one) is type(other) is PandasIndex and one.index.dtype == other.index.dtype:
         a, b = one.index.values, other.index.values
-        if isinstance(a, np.ndarray) and a.shape == b.shape and (a == b).all():
+        # Objects, such as dates of two calendars, may refuse to be compared.
+        plain = isinstance(a, np.ndarray) and a.dtype != object
+        if plain and a.shape == b.shape and (a == b).all():
             return True
     return one.equals(other)
 
@@ -33,7 +35,7 @@ def same_labels(one: Any, other: Any) -> bool:
 def assembled(
     variable: xr.Variable, coords: Coords, indexes: Indexes, name: Hashable = None
 ) -> xr.DataArray:
-    """An array from parts that are known to fit."""
+    """An array from parts that are known to fit. It gets its own copies of the coordinates."""
     coords, indexes = _indexed(coords, indexes)
     return xr.DataArray(variable, coords, name=name, indexes=indexes, fastpath=True)
 
@@ -48,8 +50,10 @@ def gathered(variables: Coords, coords: Coords, indexes: Indexes, attrs: Any = N
 
 
 def _indexed(coords: Coords, indexes: Indexes) -> tuple[dict[Hashable, Any], dict[Hashable, Any]]:
-    """With an index for each labelled dimension that lacks one."""
-    coords, indexes = dict(coords), dict(indexes)
+    """Copies, with an index for each labelled dimension that lacks one."""
+    # An index cannot be written to, so its labels can be shared.
+    coords = {name: coord.copy(deep=name not in indexes) for name, coord in coords.items()}
+    indexes = dict(indexes)
     for dim in [name for name, coord in coords.items() if coord.dims == (name,)]:
         if dim not in indexes:
             indexes[dim] = PandasIndex.from_variables({dim: coords[dim]}, options={})
