@@ -125,3 +125,10 @@ def test_members_that_lie_side_by_side_are_read_for_many_cases_at_once(size, dty
     members, observed = rng.standard_normal((200, size + 2), dtype)[:, 2:], rng.normal(size=200)
     found = verif.crps(verif.Ensemble(members), observed, by="dim_0")
     assert found.values == approx(crps_ensemble(observed, members.astype(float)))
+
+
+def test_missing_members_are_not_below_an_infinite_edge():
+    members = xr.DataArray([[1.0, np.nan, np.nan]], dims=("time", "member"))
+    forecast = verif.Ensemble(members, edges=xr.DataArray([0, np.inf], dims="edge"))
+    result = verif.verify(forecast, members[:, 0], scores="rps,brier_reliability")
+    assert result.to_dataframe()[["value", "n"]].values.tolist() == [[0, 1]] * 3

@@ -44,6 +44,8 @@ def summarise(
     rows |= {"size": 1, "shares": len(levels)}
     found = {part: np.empty((count, padded.size)) for part, count in rows.items()}
     bounds = in_whole_lanes(levels, members.dtype)
+    # Missing members become infinite, and must stay above every level.
+    np.minimum(bounds, np.finfo(members.dtype).max, out=bounds)
     _summarise(source, padded, bounds, network, *found.values())
     asked = {part: found[part][:, : observed.size] for part in parts}
     return asked | {"size": found["size"][0, : observed.size]}
@@ -74,9 +76,8 @@ def _summarise(
             level = load(levels, row * levels.shape[1] + (first if levels.shape[1] > LANES else 0))
             store(shares, row * second + first, _at_or_below(tile, end, level) / present)
         if ranks.size:
-            for lane in range(
-                LANES
-            ):  # In the members' precision, or a float32 0.7 would never tie.
+            # In the members' precision, or a float32 0.7 would never tie.
+            for lane in range(LANES):
                 tile[end + lane] = observed[first + lane]
             below, tied = _ranks(tile, end, load(tile, end))
             store(ranks, first, below)

@@ -100,7 +100,7 @@ def _keys(cells: Cells, weights: Array, probability: Array, outcome: Array) -> A
             low_bits = (
                 2 * np.rint(np.float64(probability[i]) * MILLION) + outcome[i] + 0 * weights[i]
             )
-            there = low_bits == low_bits
+            there = (low_bits >= 0) & (low_bits <= 2 * MILLION + 1)  # More would alter the cell.
             keys[i] = cell | np.int32(low_bits if there else 0.0) if there else -1
     return keys
 
