@@ -95,3 +95,10 @@ def test_weights_keep_the_names_and_the_shape_of_the_data():
 def test_other_input_gets_a_message(forecast, options):
     with pytest.raises(verif.VerifError):
         verif.verify(forecast, np.ones(len(forecast)), **options)
+
+
+def test_masked_values_are_missing_in_lists_and_in_parameters():
+    masked = np.ma.array([1.0, 1e20], mask=[False, True])
+    assert verif.mae([masked, masked], np.zeros((2, 2))).item() == 1
+    assert verif.mae([[1.0, np.ma.masked]], np.zeros((1, 2))).item() == 1
+    assert verif.mae(verif.Distribution(loc=masked, scale=[1.0, 1.0]), np.zeros(2)).item() == 1

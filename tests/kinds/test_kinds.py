@@ -74,3 +74,8 @@ def test_other_events_are_refused(text):
 
 def test_a_whole_number_counts_categories_and_a_decimal_is_an_edge():
     assert [Edges.parse(given).count for given in (3, "10", "3.0", 3.0, [3])] == [3, 10, 2, 2, 2]
+
+
+@pytest.mark.parametrize("dtype", ["f2", "i2"])
+def test_a_change_of_units_does_not_overflow_a_narrow_type(dtype):
+    assert Point(np.array([1000], dtype)).rescaled(100).values.item() == 100_000

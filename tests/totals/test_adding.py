@@ -1,5 +1,7 @@
 """Sums against xarray's own, whether a group's cases follow one another or recur."""
 
+import warnings
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -55,3 +57,15 @@ def test_groups_with_many_distinct_probabilities_keep_them_all(monkeypatch, wind
     happened = rng.random(p.shape) < p
     expected = [roc_auc_score(happened[:, lead], p[:, lead]) for lead in range(5)]
     assert verif.roc_area(verif.Probability(p), happened).values == approx(expected, abs=1e-12)
+
+
+def test_a_correlation_keeps_its_digits_when_the_first_observations_are_missing():
+    forecast, observed = 1e5 + np.tile([[0, 1, 2], [0, 2, 1]], 2000) / 128
+    observed[:4500] = np.nan
+    assert verif.correlation(forecast, observed).item() == approx(0.5)
+
+
+def test_an_infinite_observation_is_left_out_without_a_warning():
+    with warnings.catch_warnings(action="error"):
+        result = verif.verify([1.0, 1.0, 1.0], [0.0, 3.0, np.inf])
+    assert result.scores["mae"].item() == 1.5

@@ -87,3 +87,19 @@ def test_events_that_include_their_threshold_are_calibrated_as_such():
     )
     one = verif.verify(forecast, observed, scores="brier", event=">=1", calibrate="isotonic")
     assert both.scores["brier"].values[1, 1] == approx(one.scores["brier"].values[1, 0], abs=1e-3)
+
+
+def test_a_probability_of_another_event_is_refused():
+    with pytest.raises(verif.VerifError, match="gives no probability"):
+        verif.calibrate(
+            verif.Probability(np.full(20, 0.5), ">1"),
+            np.arange(20.0),
+            method="isotonic",
+            event=">2",
+        )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_calibrated_forecast_can_be_written_to(method):
+    calibrated = verif.calibrate(*overconfident(), method=method, event=">0")
+    assert calibrated.values.values.flags.writeable

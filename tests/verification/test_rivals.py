@@ -62,6 +62,24 @@ def test_with_anomalies_each_side_has_its_own_terciles():
     )
 
 
+def test_float32_anomalies_keep_their_digits_beside_a_large_mean():
+    forecast, observed = ((1e5 + side / 100).astype("f4") for side in seasonal())
+    a, b = (
+        x.groupby("time.month") - x.groupby("time.month").mean()
+        for x in (forecast[..., 0].astype(float), observed.astype(float))
+    )
+    found = verif.mae(forecast[..., 0], observed, anomalies=True).item()
+    assert found == approx(abs(a - b).mean().item())
+    assert verif.mae(observed, observed, anomalies=True).item() == approx(0, abs=1e-9)
+
+
+def test_the_edges_of_a_short_archive_do_not_depend_on_its_first_member():
+    forecast, observed = seasonal(years=3)
+    forecast[..., 0] = np.nan
+    expected = verif.rps(forecast[..., 1:], observed, anomalies=True).item()
+    assert verif.rps(forecast, observed, anomalies=True).item() == approx(expected)
+
+
 def test_local_twins_are_usual_only_where_climates_differ():
     forecast, observed = seasonal()
     assert {"acc", "local_roc_area", "local_ets", "fair_crps"} <= set(

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from verif.errors import OptionError, unknown
-from verif.kinds.forecast import Array, Factor, Forecast, labelled
+from verif.kinds.forecast import Array, Factor, Forecast, labelled, unmasked
 from verif.kinds.shortcuts import assembled, coords_of, indexes_of, same_labels
 
 _ALIASES = {"normal": "norm", "gaussian": "norm", "student-t": "t", "student_t": "t"}
@@ -46,6 +46,7 @@ class Distribution(Forecast):
             )
         given = {"loc": loc, "scale": scale} | {shape: shapes[shape] for shape in needed}
         if not any(isinstance(value, xr.DataArray | pd.Series) for value in given.values()):
+            given = {k: unmasked(v) for k, v in given.items()}
             shape = np.broadcast_shapes(*map(np.shape, given.values()))
             given = {k: np.broadcast_to(v, shape) if np.ndim(v) else v for k, v in given.items()}
         super().__init__(

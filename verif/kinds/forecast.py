@@ -92,13 +92,14 @@ class Forecast:
 
     def rescaled(self, scale: Factor = 1, offset: Factor = 0) -> Self:
         """The forecast of ``scale * x + offset``, for a positive scale: a change of units."""
-        return self.with_parts(
-            **{
-                name: (part * scale + offset).assign_attrs(part.attrs)
-                for name, part in self.parts.items()
-                if name in self._in_data_units
-            }
-        )
+
+        def moved(part: xr.DataArray) -> xr.DataArray:
+            values = part.astype(float_type(part.dtype), copy=False)  # Narrow types would overflow.
+            values = values if np.isscalar(scale) and scale == 1 else values * scale
+            return (values + offset).assign_attrs(part.attrs)
+
+        in_units = (name for name in self.parts if name in self._in_data_units)
+        return self.with_parts(**{name: moved(self.parts[name]) for name in in_units})
 
     def in_categories(self, edges: xr.DataArray) -> xr.DataArray:
         """The probability of each ``category`` between the values along ``edge``."""
@@ -151,6 +152,11 @@ def shares(cumulative: xr.DataArray) -> xr.DataArray:
     )
 
 
+def float_type(dtype: np.dtype) -> np.dtype:
+    """The type in which values are compared with thresholds."""
+    return np.dtype(np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64)
+
+
 def labelled(values: Any, dim: str | int | None = None, role: str | None = None) -> xr.DataArray:
     """Numbers as a DataArray, whose dimension or axis ``dim`` is renamed to its ``role``."""
     if isinstance(values, pd.Series):
@@ -166,12 +172,21 @@ def labelled(values: Any, dim: str | int | None = None, role: str | None = None)
     return values
 
 
-def _unlabelled(values: Any, role: str | None, axis: int) -> xr.DataArray:
+def unmasked(values: Any) -> Any:
+    """With NaN for what is masked, in an array or in a list of them."""
     if np.ma.isMaskedArray(values):
-        values = np.ma.filled(values.astype(np.result_type(values, np.float32)), np.nan)
-    elif not hasattr(values, "dask"):
+        return np.ma.filled(values.astype(np.result_type(values, np.float32)), np.nan)
+    if isinstance(values, list | tuple) and any(
+        issubclass(kind, list | tuple | np.ma.MaskedArray) for kind in set(map(type, values))
+    ):
+        return [unmasked(each) for each in values]
+    return values
+
+
+def _unlabelled(values: Any, role: str | None, axis: int) -> xr.DataArray:
+    if not hasattr(values, "dask"):
         try:
-            values = np.asarray(values)
+            values = np.asarray(unmasked(values))
             values = values.astype(float) if values.dtype == object else values
         except (TypeError, ValueError) as error:
             raise DataError(

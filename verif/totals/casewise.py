@@ -47,7 +47,8 @@ def as_variable(field: Field, layout: Layout, dtype: Any = float) -> xr.Variable
     """A field's value for every case: lazily and in the forecasts' chunks, if those are many."""
 
     def taken(window: Window) -> Array:
-        return np.broadcast_to(np.asarray(field.take(window), dtype), extent(window))
+        values = np.asarray(field.take(window), dtype)
+        return values if values.shape == extent(window) else np.broadcast_to(values, extent(window))
 
     def chunk(block_info: Any) -> Array:
         return taken(tuple(slice(*ends) for ends in block_info[None]["array-location"]))

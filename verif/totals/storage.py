@@ -14,7 +14,7 @@ import numpy as np
 
 from verif import progress
 from verif.errors import OutputError
-from verif.kinds.forecast import Array
+from verif.kinds.forecast import Array, float_type
 
 MEMORY_BUDGET = 64 * 2**20
 
@@ -152,8 +152,3 @@ def is_lazy(values: Any) -> bool:
 def floating(values: Array) -> Array:
     """The values in float32 if that is their precision, else in float64."""
     return values.astype(float_type(values.dtype), copy=False)
-
-
-def float_type(dtype: np.dtype) -> np.dtype:
-    """The type in which values are compared with thresholds."""
-    return np.dtype(np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64)

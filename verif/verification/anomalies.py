@@ -8,13 +8,14 @@ import xarray as xr
 
 from verif.errors import OptionError
 from verif.kinds import Categories, Forecast, Probability
+from verif.kinds.forecast import float_type
 from verif.pair import Pairs
 from verif.scores.errors import error, observation
 from verif.totals.casewise import as_variable
 from verif.totals.climate.climatology import Climatology
 from verif.totals.climate.record import Record
 from verif.totals.layout import Layout
-from verif.totals.storage import MEMORY_BUDGET, float_type, is_lazy
+from verif.totals.storage import MEMORY_BUDGET, is_lazy
 from verif.verification.options import Options
 from verif.verification.supply import Supply
 
@@ -42,9 +43,8 @@ def as_anomalies(pairs: Pairs, options: Options) -> Pairs:
     observed_mean = mean(observed)
     for name, forecast in forecasts.items():
         # A rival with fewer cases keeps the observations' anomaly over those as its mean.
-        offset = mean(as_variable(matched[name][0], layout)) + observed_mean
-        offset = offset.astype(float_type(forecast.values.dtype))
-        forecasts[name] = forecast.rescaled(offset=xr.DataArray(-offset))
+        own_mean = mean(as_variable(matched[name][0], layout)) + observed_mean
+        forecasts[name] = _shifted(forecast, xr.DataArray(-own_mean))
         forecasts[name].parts.pop("edges", None)
     record = by_lead((observed - observed_mean).astype(float_type(pairs.observed.dtype)))
     labels = {"place": record.series, "time": record.times, "end": record.ends}
@@ -57,6 +57,14 @@ def as_anomalies(pairs: Pairs, options: Options) -> Pairs:
     rows = record.rows if pairs.rows is None else record.rows.where(pairs.rows >= 0, -1)
     pairs.audit.converted("both sides to anomalies, by place, time of year and lead")
     return replace(pairs, forecasts=forecasts, observed=anomalies, rows=rows)
+
+
+def _shifted(forecast: Forecast, offset: xr.DataArray) -> Forecast:
+    """float32 stays so, but moves in two steps: an anomaly has digits that a large mean lacks."""
+    if float_type(forecast.values.dtype) == np.float64:
+        return forecast.rescaled(offset=offset)
+    rounded = offset.astype(np.float32)
+    return forecast.rescaled(offset=rounded).rescaled(offset=(offset - rounded).astype(np.float32))
 
 
 def _held_if_small(forecast: Forecast) -> Forecast:

@@ -30,6 +30,8 @@ def own_edges(
         if isinstance(forecast, Quantiles):
             pairs.audit.assumed(f"the observations' edges for {name!r}, which has no members")
             continue
+        if "weights" in forecast.parts:
+            pairs.audit.assumed(f"equally likely members for the edges of {name!r}")
         values = (
             forecast.as_members() if isinstance(forecast, Distribution) else forecast.values
         ).variable

@@ -102,7 +102,7 @@ class _Peek:
             return False
         corner = array.data[tuple(slice(16) for _ in array.shape)]
         for values in (corner, array.data):  # The corner nearly always settles it.
-            stray = (values < low) | (values > high) | ((values % 1 > 0) if whole else False)
+            stray = (values < low) | (values > high) | (whole and values > np.floor(values))
             if bool(np.any(stray)):
                 return False
         return True

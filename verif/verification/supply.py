@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 import xarray as xr
 
 from verif.errors import OptionError
 from verif.kinds import Ensemble, Level
-from verif.kinds.forecast import Array
+from verif.kinds.forecast import Array, float_type
 from verif.pair import Pairs
 from verif.scores.errors import observation
 from verif.totals.cases import Cases, setting_for
@@ -20,7 +21,7 @@ from verif.totals.fields import Field, Gathered, OnCases
 from verif.totals.layout import Layout, whole, windows
 from verif.totals.local import strata
 from verif.totals.question import Question
-from verif.totals.storage import Stored, float_type
+from verif.totals.storage import Stored
 from verif.totals.total import Statistic
 from verif.totals.visit import Job
 from verif.totals.weights import case_weights
@@ -68,11 +69,13 @@ class Supply:
 
     @cached_property
     def centre(self) -> float:
-        """A typical observation, or 0 if none of the first is known."""
-        first = next(windows(whole(self.layout.shape), 4096))
-        values = np.asarray(self.fields["observed"].take(first), float)
-        values = values[np.isfinite(values)]
-        return float(values.mean()) if values.size else 0.0
+        """The mean of the first observations that are known, or 0 if none is."""
+        everything = whole(self.layout.shape)
+        for window in chain([next(windows(everything, 4096))], windows(everything, 2**22)):
+            values = np.asarray(self.fields["observed"].take(window))
+            if (known := values[np.isfinite(values)]).size:
+                return float(known.mean(dtype=float))
+        return 0.0
 
     def provide(
         self, question: Question, tasks: Sequence[Task], referred: bool, by_lead: bool

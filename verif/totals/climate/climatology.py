@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from verif.kinds import Event
-from verif.kinds.forecast import Array
+from verif.kinds.forecast import Array, float_type
 from verif.totals.climate.base_period import in_base_period
 from verif.totals.climate.pools import Pooling, Pools
 from verif.totals.climate.record import Record
 from verif.totals.climate.samples import CUT_FACTS, FACTS
 from verif.totals.layout import Window, extent, whole, windows
-from verif.totals.storage import Stored, Tables, float_type, floating
+from verif.totals.storage import Stored, Tables, floating
 from verif.totals.threads import CORES, in_threads
 
 FEWEST_YEARS = 5
@@ -92,17 +92,17 @@ class _Batch:
         values = floating(values).reshape(self.rows.size, -1, *values.shape[1 + len(tile) :])
         targets = np.searchsorted(self.rows, self.targets)
         where = (_sliced(self.positions), *tile)
-        own = values[targets] if values.ndim == 2 else values[targets, :, 0]
-        queries = own if self.queries is None else self.queries[where]
-        describe = partial(self._describe, values, targets, queries.reshape(targets.size, -1))
+        describe = partial(self._describe, values, targets, where)
         described = describe(self.climatology.pooling)
         if self.climatology.pooling == "time of year" and self.climatology.record.clock:
-            short = ~(described[0] >= FEWEST_YEARS) & np.isfinite(own)
+            short = ~(described[0] >= FEWEST_YEARS)
+            if short.any():
+                short &= np.atleast_3d(np.isfinite(values))[targets].any(-1)
             if short.any():
                 described = np.where(short, describe("hour"), described)
         self.tables[where] = described[1:].reshape(len(self.facts), -1, *extent(tile))
 
-    def _describe(self, values: Array, targets: Array, queries: Array, pooling: Pooling) -> Array:
+    def _describe(self, values: Array, targets: Array, where: Any, pooling: Pooling) -> Array:
         record, base = self.climatology.record, self.climatology.base
         members = np.arange(self.rows.size) if base is None else np.flatnonzero(base[self.rows])
         clock = record.clock and record.clock[self.rows]
@@ -112,6 +112,8 @@ class _Batch:
         if values.ndim == 3:
             return pools.describe_ensembles(values[_sliced(members)], cuts)
         numbers = np.array([_number(fact, cuts) for fact in ("years", *self.facts)])
+        queries = values[targets] if self.queries is None else self.queries[where]
+        queries = queries.reshape(targets.size, -1)
         return pools.describe(values[_sliced(members)], queries, cuts, numbers)
 
 

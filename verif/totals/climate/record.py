@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 import xarray as xr
 
-from verif.kinds.forecast import Array
+from verif.kinds.forecast import Array, float_type
 from verif.pair.pairs import Pairs
 from verif.totals.clock import Clock
 from verif.totals.fields import Gathered
 from verif.totals.groups import joint_codes
 from verif.totals.layout import Layout, whole, windows
-from verif.totals.storage import Stored, Tables, float_type, floating, settle
+from verif.totals.storage import Stored, Tables, floating, settle
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from verif.errors import OptionError
 from verif.kinds import Distribution, Ensemble, Forecast, Point
-from verif.kinds.forecast import Array
+from verif.kinds.forecast import Array, float_type
 from verif.scores.errors import central_value, observation
 from verif.scores.spread import expected_squared_error
 from verif.totals.cases import Cases
@@ -17,7 +17,7 @@ from verif.totals.clock import Clock
 from verif.totals.fields import OnCases
 from verif.totals.groups import Groups
 from verif.totals.layout import within
-from verif.totals.storage import Tables, float_type
+from verif.totals.storage import Tables
 from verif.totals.total import leave_out
 from verif.verification.calibration.folds import CASES_AT_ONCE, Folds
 

@@ -66,6 +66,11 @@ def _calibrated(folds: Folds, name: str, fit: Fit, pooled: bool) -> Forecast:
     if len({cut.level.quantile for cut in cuts}) > 1:
         raise OptionError("Calibration takes thresholds that are all fixed or all quantiles.")
     cuts = [cut for cut in cuts if answers(forecast, question, cut)]
+    if not cuts:
+        raise OptionError(
+            f"{name!r} gives no probability for these events or categories, so it cannot be "
+            "calibrated for them. Name those that it was issued for."
+        )
     fields = verification.each_case(name, [s for cut in cuts for s in _below(cut)], ["cuts"])
     pooled &= edges is not None and edges.climatological and len(cuts) == edges.count - 1
     shares = _Curves(folds, fields, fit, pooled).shares()
