@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from verif import kinds
-from verif.totals.cases.base import Cases, EventCases
+from verif.totals.cases.base import Cases
 from verif.totals.cases.baselines import (
     AnomalyClimateCases,
     ClimateCases,
@@ -14,6 +14,7 @@ from verif.totals.cases.baselines import (
 from verif.totals.cases.block import Block, Setting
 from verif.totals.cases.distribution import DistributionCases
 from verif.totals.cases.ensemble import EnsembleCases
+from verif.totals.cases.event import EventCases
 from verif.totals.cases.point import PointCases
 from verif.totals.cases.probabilities import CategoryCases, ProbabilityCases
 from verif.totals.cases.quantiles import QuantileCases

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,15 +11,15 @@ from verif.errors import OptionError
 from verif.kinds import Event, Level
 from verif.kinds.forecast import Array
 from verif.totals.cases.block import Block
+from verif.totals.cases.edges import local_edges, meets, steps
 from verif.totals.lazy import lazy
-from verif.totals.local import strata
-from verif.totals.question import lower_side, of_all_years
+from verif.totals.question import lower_side
 from verif.totals.total import Gap, Statistic
 
-_RELATIONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
 
+class Computing:
+    """What statistics are given."""
 
-class _Computing:
     block: Block
 
     def compute(self, statistic: Statistic, values: Array | Gap | None = None) -> Array:
@@ -38,7 +36,7 @@ class _Computing:
         return computed[statistic]
 
 
-class Cases(_Computing):
+class Cases(Computing):
     """One forecast and the observations. Arrays end in an axis of cases; NaN leaves a case out."""
 
     mean: Array
@@ -153,12 +151,12 @@ class Cases(_Computing):
     @lazy
     def probabilities(self) -> Array:
         """The probability of each category, as (category, case)."""
-        return _steps(self.cumulative)
+        return steps(self.cumulative)
 
     @lazy
     def outcomes(self) -> Array:
         """1 for the category observed, else 0, as (category, case)."""
-        return _steps(self.observed_cumulative)
+        return steps(self.observed_cumulative)
 
     @lazy
     def category(self) -> Array:
@@ -213,104 +211,10 @@ class Cases(_Computing):
         """A level in the observations' units. NaN where categories have equal edges."""
         if not level.quantile:
             return level.value
-        return self.block.remember(("edges", self.name), self._edges)[level]
+        key = ("edges", self.name)
+        return self.block.remember(key, lambda: local_edges(self.block, self.name))[level]
 
     def forecast_edge(self, level: Level) -> Any:
         """The same, but in the forecast's own climate when anomalies are scored."""
         key = ("own edge", level, self.name)
         return self.block[key] if key in self.block.fields else self.edge(level)
-
-    def _edges(self) -> dict[Level, Array]:
-        block, edges = self.block, self.question.edges
-        found = {}
-        for level in {cut.level for cut in self.question.cuts if cut.level.quantile}:
-            plain = replace(level, all_years=False)  # Stored edges serve for both.
-            choices = ("edge", plain, self.name), ("stored", plain), ("edge", level)
-            keys = [key for key in choices if key in block.fields]
-            if keys:
-                found[level] = block[keys[0]]
-        if edges is not None and edges.climatological and edges.count > 2:
-            rising = np.all([found[a] < found[b] for a, b in pairwise(edges.levels)], axis=0)
-            if not rising.all():
-                found |= {level: np.where(rising, found[level], np.nan) for level in edges.levels}
-        return found
-
-
-class EventCases(_Computing):
-    """The same cases, for one event."""
-
-    def __init__(self, cases: Cases, event: Event) -> None:
-        self.cases, self.event, self.block = cases, event, cases.block
-        self.cut = lower_side(event)
-
-    @lazy
-    def probability(self) -> Array:
-        """The forecast probability."""
-        return self.cases.chance(self.event)
-
-    @lazy
-    def outcome(self) -> Array:
-        """1 where the event happened, else 0."""
-        return self.cases.observed_in(self.event)
-
-    @lazy
-    def warning(self) -> Array:
-        """1 where the central value forecasts the event, else 0."""
-        return self.cases.mean_in(self.event)
-
-    @property
-    def noise(self) -> Any:
-        """The sampling variance of an estimated reference's probability."""
-        return self.cases.noise(self.cut)
-
-    @lazy
-    def reference(self) -> EventCases:
-        """The forecast that skill is measured against."""
-        return EventCases(self.cases.reference, self.event)
-
-    @property
-    def local(self) -> EventCases:
-        """For a local score. Edges from the other years differ from case to case in a way that
-        foretells the outcome, and a forecast of values would pass that off as its own skill."""
-        # Not lazy: to keep itself would be a cycle, and its window would wait for the collector.
-        return self._of_all_years if self.cases.sees_edge_error(self.event.level) else self
-
-    @lazy
-    def _of_all_years(self) -> EventCases:
-        return EventCases(self.cases, of_all_years(self.event))
-
-    @lazy
-    def base_rate(self) -> Array:
-        """How often the event happens at this place and time of year, in all years."""
-        key = ("base_rate", self.cut)
-        if self.cut.level.quantile and key not in self.block.fields:
-            return self._sided(np.full(self.block.size, self.cut.level.value))
-        return self._sided(self.block[key].astype(float))
-
-    @property
-    def stratum(self) -> Array:
-        """Equal for the cases whose base rates are alike."""
-        return self.block.remember(("stratum", self.event), lambda: strata(self.base_rate))
-
-    def _sided(self, below: Array) -> Array:
-        return 1 - below if self.event.above else below
-
-
-def _steps(cumulative: Array) -> Array:
-    steps = np.empty((len(cumulative) + 1, cumulative.shape[1]))
-    steps[:-1], steps[-1] = cumulative, 1
-    steps[1:] -= cumulative
-    return steps
-
-
-def meets(values: Array, event: Event, edge: Any) -> Array:
-    """1 or 0, comparing in the values' own precision, so that a float32 0.7 is not above 0.7."""
-    edge = np.asarray(edge, values.dtype)
-    return with_gaps_of(edge, _RELATIONS[event.relation](values, edge).astype(np.float32))
-
-
-def with_gaps_of(edge: Array, values: Array) -> Array:
-    """The values, with NaN where there is no edge."""
-    if edge.ndim and np.isnan(edge.min()):
-        return np.where(np.isnan(edge), values.dtype.type(np.nan), values)
-    return values

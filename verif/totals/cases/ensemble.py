@@ -4,7 +4,8 @@ import numpy as np
 
 from verif.kinds import Event
 from verif.kinds.forecast import Array
-from verif.totals.cases.base import Cases, with_gaps_of
+from verif.totals.cases.base import Cases
+from verif.totals.cases.edges import with_gaps_of
 from verif.totals.compiled import kernel
 from verif.totals.gaps import blanked
 from verif.totals.lazy import lazy

@@ -5,7 +5,7 @@ import numpy as np
 from verif.errors import DataError
 from verif.kinds import Event
 from verif.kinds.forecast import Array
-from verif.totals.cases.base import with_gaps_of
+from verif.totals.cases.edges import with_gaps_of
 from verif.totals.cases.ensemble import EnsembleCases
 from verif.totals.compiled import kernel, summing_kernel
 from verif.totals.lazy import lazy

@@ -10,6 +10,7 @@ from verif.kinds import Categories, Edges, Event, Forecast, Probability
 from verif.kinds.forecast import Array
 from verif.scores.brier import isotonic
 from verif.totals.cases import Cases
+from verif.totals.cases.edges import steps
 from verif.totals.casewise import as_variable
 from verif.totals.cells import BLOCKS, Cells
 from verif.totals.fields import Field, OnCases
@@ -123,18 +124,14 @@ class _Curves:
             if self.pooled:
                 new = np.where(new.sum(0) == 0, old, new / new.sum(0))
             else:
-                new = _steps(np.sort(new, axis=0))
+                new = steps(np.sort(new, axis=0))
             tables[window] = new.reshape(-1, *extent(window))
         return [as_variable(OnCases(table), layout) for table in tables]
 
     def _rows(self, window: Window, first: int) -> Array:
         """The probabilities, or the outcomes, as (cut or category, case)."""
         rows = np.array([field.take(window).ravel() for field in self.fields[first::2]])
-        return _steps(rows).clip(0) if self.pooled else rows
-
-
-def _steps(below: Array) -> Array:
-    return np.diff(below, axis=0, prepend=0, append=1)
+        return steps(rows).clip(0) if self.pooled else rows
 
 
 def _fitted(tally: Tally, frame: Frame, fit: Fit) -> dict[int, Curve]:
