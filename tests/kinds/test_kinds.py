@@ -79,3 +79,23 @@ def test_a_whole_number_counts_categories_and_a_decimal_is_an_edge():
 @pytest.mark.parametrize("dtype", ["f2", "i2"])
 def test_a_change_of_units_does_not_overflow_a_narrow_type(dtype):
     assert Point(np.array([1000], dtype)).rescaled(100).values.item() == 100_000
+
+
+def test_a_distribution_has_the_coordinates_of_all_its_parameters():
+    loc = xr.DataArray([0.0, 1.0], dims="station")
+    forecast = Distribution(loc=loc, scale=(1 + loc).assign_coords(lat=("station", [10, 20])))
+    assert forecast.values["lat"].values.tolist() == [10, 20]
+
+
+@pytest.mark.parametrize(
+    "forecast",
+    [
+        Point(2.0),
+        Ensemble([1.0, np.nan, 3.0]),
+        Ensemble([1.0, 5.0], weights=[3, 1]),
+        Quantiles([1.0, 3.0], levels=[0.25, 0.75]),
+        Distribution("gamma", a=4.0, scale=0.5),
+    ],
+)
+def test_the_central_value_of_each_kind(forecast):
+    assert forecast.central.item() == approx(2)

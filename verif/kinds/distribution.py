@@ -125,6 +125,8 @@ def _named(parameters: tuple[str, ...]) -> xr.DataArray:
 
 
 def _fits(values: xr.DataArray, other: xr.DataArray) -> bool:
+    if not coords_of(values).keys() <= coords_of(other).keys():
+        return False
     if (values.dims, values.shape) != (other.dims, other.shape):
         return not values.dims
     indexes = indexes_of(other)
