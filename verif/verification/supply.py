@@ -1,5 +1,6 @@
 """Makes the fields that the scores need, each once and only if some score does."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import chain
@@ -33,6 +34,7 @@ MOMENTS = ("mean", "variance", "size", "crps", "all_years_mean")
 ENOUGH_FOR_EDGES = 200  # The false gain in RPSS is then under 0.005.
 THRESHOLDS = {"event", "categories", "cuts"}
 TREND = ("trend", "trend_variance", "trend_leverage")
+SAMPLED_VALUES = 2**20
 
 
 class Supply:
@@ -242,6 +244,9 @@ def described(climatology: Climatology, facts: Sequence[Fact], layout: Layout) -
 
 def _range(table: Stored) -> tuple[float, float]:
     """Of some evenly spread rows, which is enough to see a difference."""
-    values = table[np.unique(np.linspace(0, table.shape[0] - 1, 50).astype(int))]
-    values = values[np.isfinite(values)]
-    return (values.min(), values.max()) if values.size else (0, 0)
+    count = np.clip(SAMPLED_VALUES // math.prod(table.shape[1:]), 3, 50)
+    rows = np.unique(np.linspace(0, table.shape[0] - 1, count).astype(int))
+    tiles = windows(whole(table.shape[1:]), SAMPLED_VALUES // 4 // count)
+    known = (values[np.isfinite(values)] for values in (table[(rows, *tile)] for tile in tiles))
+    ends = [end for values in known if values.size for end in (values.min(), values.max())]
+    return (min(ends), max(ends)) if ends else (0, 0)
