@@ -80,3 +80,16 @@ def test_a_single_score_keeps_labels_that_can_be_selected():
     assert errors.sel(forecaster="a", lat=20, lon=5).item() == 4
     points = observed.stack(point=["lat", "lon"])
     assert verif.mae(2 * points, points, by="point").unstack().sel(lat=20, lon=5).item() == 4
+
+
+def test_an_event_that_always_happens_has_no_economic_value():
+    result = verif.verify(verif.Probability(np.linspace(0, 1, 7), ">0"), np.full(7, 2.0))
+    assert result.value["face"].isnull().all()
+    assert result.value["potential"].isnull().all()
+
+
+def test_a_group_without_cases_leaves_the_others_their_economic_value():
+    observed = xr.DataArray([[0.0, 1.0], [np.nan, np.nan]], dims=("lead", "time"))
+    face = verif.verify(verif.Probability(observed.fillna(0)), observed).value["face"].squeeze()
+    assert face[0].values == approx(1)
+    assert face[1].isnull().all()

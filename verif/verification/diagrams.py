@@ -129,9 +129,7 @@ def value(tally: Tally, frame: Frame, options: Options) -> Columns:
 @diagram("cost_loss", *ANY_EVENT, total=Local(Tabled()), needs=("event", "base rate"))
 def local_value(tally: Tally, frame: Frame, options: Options) -> Columns:
     each = _savings(tally, by_stratum(frame), options)
-    return _values(
-        Savings(*(np.nansum(part.reshape(frame.groups, STRATA, -1), 1) for part in each))
-    )
+    return _values(Savings(*(part.reshape(frame.groups, STRATA, -1).sum(1) for part in each)))
 
 
 @diagram("rank", Ensemble, total=RANKS)
@@ -175,7 +173,9 @@ def spread_bins(case: Cases) -> Bins:
 def spread_skill(sums: Sums, frame: Frame, options: Options) -> Columns:
     steps = sums.by_block(frame).sum(0)[:, VALUES:].reshape(frame.groups, 3, -1)
     share = shares(steps[:, 0])
-    classes = np.floor((share.cumsum(-1) - share / 2) * SPREAD_CLASSES)
+    # The nudge keeps a step that lies on an edge in one class, whatever its rounding.
+    classes = np.floor((share.cumsum(-1) - share / 2) * SPREAD_CLASSES + 1e-9)
+    classes = classes.clip(max=SPREAD_CLASSES - 1)
     weight, expected, actual = np.moveaxis(
         steps @ (classes[..., None] == np.arange(SPREAD_CLASSES)), 1, 0
     )
@@ -224,8 +224,14 @@ def _histogram(sums: Sums, frame: Frame) -> Columns:
 
 def _savings(tally: Tally, frame: Frame, options: Options) -> Savings:
     cost_loss = np.array(options.cost_loss)
-    found = np.full((3, frame.groups, cost_loss.size), np.nan)
-    for groups, saved in on_tables(lambda table: savings(table, cost_loss), tally, frame, False):
+    found = np.zeros((3, frame.groups, cost_loss.size))
+
+    def of_table(table: Table) -> Savings:
+        saved = savings(table, cost_loss)
+        # Where the event always happened there is nothing to save, though rounding leaves a trace.
+        return saved._replace(perfect=saved.perfect * table.non_events[0].any(-1, keepdims=True))
+
+    for groups, saved in on_tables(of_table, tally, frame, by_block=False):
         found[:, groups] = saved
     return Savings(*found)
 
