@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -247,6 +248,7 @@ def _range(table: Stored) -> tuple[float, float]:
     count = np.clip(SAMPLED_VALUES // math.prod(table.shape[1:]), 3, 50)
     rows = np.unique(np.linspace(0, table.shape[0] - 1, count).astype(int))
     tiles = windows(whole(table.shape[1:]), SAMPLED_VALUES // 4 // count)
-    known = (values[np.isfinite(values)] for values in (table[(rows, *tile)] for tile in tiles))
+    keys: list[Any] = [(rows, *tile) for tile in tiles]
+    known = (values[np.isfinite(values)] for values in (table[key] for key in keys))
     ends = [end for values in known if values.size for end in (values.min(), values.max())]
     return (min(ends), max(ends)) if ends else (0, 0)
