@@ -66,8 +66,9 @@ BY_SPREAD: Facts = IS_SKILL | {
 
 
 def skill_in_first_third(spread: Array, forecast: Array, reference: Array, weights: Array) -> Array:
-    edge = spread[np.searchsorted(np.cumsum(weights), weights.sum() / 3)]
-    chosen = weights * (np.abs(spread - spread[0]) <= abs(edge - spread[0]))
+    # The nudges keep ties together, and an exact third exact, whatever their rounding.
+    edge = spread[np.searchsorted(np.cumsum(weights), weights.sum() / 3 * (1 - 1e-12))]
+    chosen = weights * (np.abs(spread - spread[0]) <= abs(edge - spread[0]) + 1e-9 * abs(edge))
     return skill(chosen @ forecast, chosen @ reference)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verif.kinds.forecast import Array
-from verif.scores.declaration import ANY_EVENT, FRACTION, Facts, ratio, score
+from verif.scores.declaration import ANY_EVENT, FRACTION, Facts, score
 from verif.scores.roc import rates
 from verif.totals.local import Local
 from verif.totals.table import Table
@@ -34,13 +34,10 @@ def savings(table: Table, cost_loss: Array) -> Savings:
         gains = events - cost * weight
         potential[:, i] = np.cumsum(gains[:, ::-1], axis=-1).max(-1).clip(0)
         face[:, i] = np.where(table.threshold >= round(cost, 6), gains, 0).sum(-1)
-    perfect = all_events * (1 - cost_loss)
-    return Savings(*((saved - on_base_rate) for saved in (potential, face, perfect)))
-
-
-def relative(saved: Array, perfect: Array) -> Array:
-    """The value: the share of a perfect forecast's saving."""
-    return ratio(saved, np.where(perfect > 1e-12 * np.abs(perfect).max(initial=0), perfect, 0))
+    # Written so that it is exactly 0 where the event always or never happened.
+    others = table.non_events[0].sum(-1, keepdims=True)
+    perfect = np.minimum(all_events * (1 - cost_loss), others * cost_loss)
+    return Savings(potential - on_base_rate, face - on_base_rate, perfect)
 
 
 def peak(table: Table) -> Array:

@@ -16,7 +16,7 @@ from verif.scores.information import count_with_mean
 from verif.scores.ranks import RANKS, shares
 from verif.scores.roc import rates
 from verif.scores.spread import expected_squared_error
-from verif.scores.value import Savings, relative, savings
+from verif.scores.value import Savings, savings
 from verif.totals.adding import COUNT, VALUES, WEIGHT
 from verif.totals.cases import Cases, DistributionCases, EnsembleCases, QuantileCases
 from verif.totals.local import STRATA, Local, by_stratum
@@ -225,21 +225,15 @@ def _histogram(sums: Sums, frame: Frame) -> Columns:
 def _savings(tally: Tally, frame: Frame, options: Options) -> Savings:
     cost_loss = np.array(options.cost_loss)
     found = np.zeros((3, frame.groups, cost_loss.size))
-
-    def of_table(table: Table) -> Savings:
-        saved = savings(table, cost_loss)
-        # Where the event always happened there is nothing to save, though rounding leaves a trace.
-        return saved._replace(perfect=saved.perfect * table.non_events[0].any(-1, keepdims=True))
-
-    for groups, saved in on_tables(of_table, tally, frame, by_block=False):
+    for groups, saved in on_tables(lambda table: savings(table, cost_loss), tally, frame, False):
         found[:, groups] = saved
     return Savings(*found)
 
 
 def _values(saved: Savings) -> Columns:
     return {
-        "potential": relative(saved.potential, saved.perfect),
-        "face": relative(saved.face, saved.perfect),
+        "potential": ratio(saved.potential, saved.perfect),
+        "face": ratio(saved.face, saved.perfect),
     }
 
 
