@@ -94,3 +94,17 @@ def test_numbers_for_every_case_give_the_same_from_disk(monkeypatch, options):
     found = verif.verify(lazy, observed, **options).to_dataframe()
     pd.testing.assert_frame_equal(found, expected)
     assert found["value"].notnull().all()
+
+
+@pytest.mark.parametrize("options", [{}, {"anomalies": True}, {"reference": "sample"}])
+def test_an_archive_stored_station_by_station_gives_the_same_from_disk(monkeypatch, options):
+    rng = np.random.default_rng(0)
+    coords = {"station": list("abc"), "time": pd.date_range("1990", periods=130, freq="MS")}
+    observed = xr.DataArray(rng.normal(size=(3, 130)), coords)
+    forecast = observed + xr.DataArray(rng.normal(size=(3, 130, 4)), dims=(*coords, "member"))
+    forecast, observed = forecast[:, 5:], observed.drop_isel(time=40)
+    expected = verif.verify(forecast, observed, **options).to_dataframe()
+    monkeypatch.setattr("verif.totals.layout.FEW_CASES", 0)
+    monkeypatch.setattr("verif.totals.storage.MEMORY_BUDGET", 0)
+    lazy = forecast.chunk(station=1), observed.chunk(time=50)
+    pd.testing.assert_frame_equal(verif.verify(*lazy, **options).to_dataframe(), expected)

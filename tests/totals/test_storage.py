@@ -12,7 +12,8 @@ from verif.totals.storage import Spilled
 @given(st.integers(0, 10**6), st.lists(st.integers(1, 4), min_size=1, max_size=4), st.booleans())
 def test_any_box_reads_and_writes_as_in_numpy(seed, shape, listed):
     rng = np.random.default_rng(seed)
-    expected, spilled = np.zeros(shape, np.float32), Spilled(tuple(shape), np.float32)
+    expected = np.zeros(shape, np.float32)
+    spilled = Spilled(tuple(shape), np.float32, rows_at=rng.integers(len(shape)))
     for _ in range(4):
         firsts = rng.integers(shape)
         key = [slice(a, rng.integers(a, n) + 1) for a, n in zip(firsts, shape, strict=True)]

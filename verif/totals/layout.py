@@ -78,6 +78,16 @@ class Layout:
         return tuple(map(self.dims.index, self.place_dims))
 
     @property
+    def place_by_place(self) -> bool:
+        """Whether a window holds long stretches of time for only some of the places."""
+        first = self.shape if self.chunks is None else [sizes[0] for sizes in self.chunks]
+        box = extent(next(windows(whole(first), 2**16)))
+        places, every = (
+            math.prod(sizes[i] for i in self.place_axes) for sizes in (box, self.shape)
+        )
+        return places < min(every, math.prod(box) // places)
+
+    @property
     def matched(self) -> Array:
         """Aligned: whether the cases at each time were paired with a row of the observations."""
         shape = [size if dim in self.time_dims else 1 for dim, size in self.sizes.items()]

@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from threading import Lock, local
 from typing import Any, Self
 
@@ -20,10 +21,13 @@ MEMORY_BUDGET = 64 * 2**20
 
 
 class Spilled:
-    """An array in a temporary file. An index is rows, as a slice or a list, and then slices."""
+    """An array in a temporary file. An index is rows, as a slice or a list, and then slices.
 
-    def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
-        self.shape, self.dtype = shape, np.dtype(dtype)
+    On disk the rows' axis is moved to ``rows_at``, to suit the boxes that will be read.
+    """
+
+    def __init__(self, shape: tuple[int, ...], dtype: Any, rows_at: int = 0) -> None:
+        self.shape, self.dtype, self._rows_at = shape, np.dtype(dtype), rows_at
         self.nbytes = math.prod(shape) * self.dtype.itemsize
         if shutil.disk_usage(tempfile.gettempdir()).free < 1.2 * self.nbytes:
             raise OutputError(
@@ -37,15 +41,18 @@ class Spilled:
         weakref.finalize(self, self._file.close)
 
     def __getitem__(self, key: Any) -> Array:
+        rows, *places = key if isinstance(key, tuple) else (key,)
+        if self._rows_at and not isinstance(rows, slice):  # One long read beats many short ones.
+            rows = rows % self.shape[0]
+            return self[(slice(rows.min(), rows.max() + 1), *places)][rows - rows.min()]
         shape, offsets = self._runs(key)
         values = np.empty(shape, self.dtype)
         self._transfer(self._file.readinto, offsets, values)
-        return values
+        return np.moveaxis(values, self._rows_at, 0)
 
     def __setitem__(self, key: Any, values: Array) -> None:
-        self._transfer(
-            self._file.write, self._runs(key)[1], np.ascontiguousarray(values, self.dtype)
-        )
+        values = np.ascontiguousarray(np.moveaxis(values, 0, self._rows_at), self.dtype)
+        self._transfer(self._file.write, self._runs(key)[1], values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The file is private to this process, so a worker gets the values.
@@ -57,18 +64,23 @@ class Spilled:
         return self
 
     def _runs(self, key: Any) -> tuple[tuple[int, ...], Array]:
-        """The shape of a selection, and where each of its unbroken runs of bytes begins."""
+        """The shape of a selection on disk, and where each of its unbroken runs of bytes begins."""
         key = key if isinstance(key, tuple) else (key,)
-        key += (slice(None),) * (len(self.shape) - len(key))
+        axes: list[tuple[Any, Any]] = [*zip_longest(key, self.shape, fillvalue=slice(None))]
+        axes.insert(self._rows_at, axes.pop(0))
         chosen = [
             np.arange(*part.indices(size)) if isinstance(part, slice) else part % size
-            for part, size in zip(key, self.shape, strict=True)
+            for part, size in axes
         ]
-        cut = max((i for i, size in enumerate(self.shape) if chosen[i].size < size), default=0)
-        unbroken = cut > 0 or isinstance(key[0], slice)
-        starts = [own[:1] if i >= cut + (not unbroken) else own for i, own in enumerate(chosen)]
-        offsets = np.ravel_multi_index(np.ix_(*starts), self.shape).ravel() * self.dtype.itemsize
-        return tuple(own.size for own in chosen), offsets
+        # Past the last axis that is cut or listed, everything is one run.
+        cut = max(
+            i + (not isinstance(part, slice))
+            for i, (part, size) in enumerate(axes)
+            if not (i and isinstance(part, slice) and chosen[i].size == size)
+        )
+        starts: Any = np.ix_(*(own[:1] if i >= cut else own for i, own in enumerate(chosen)))
+        offsets = np.ravel_multi_index(starts, [size for _, size in axes]).ravel()
+        return tuple(own.size for own in chosen), offsets * self.dtype.itemsize
 
     def _transfer(self, move: Callable[[Any], Any], offsets: Array, values: Array) -> None:
         with self._lock:
@@ -83,10 +95,12 @@ class Tables:
     On disk they are interleaved, so that a few columns of all of them are one write.
     """
 
-    def __init__(self, count: int, shape: tuple[int, ...], dtype: Any) -> None:
+    def __init__(self, count: int, shape: tuple[int, ...], dtype: Any, rows_at: int = 0) -> None:
         fits = count * math.prod(shape) * np.dtype(dtype).itemsize <= MEMORY_BUDGET
         fits |= len(shape) == 1  # A table of cases is in memory anyway, and its rows are scattered.
-        self._held = np.empty((count, *shape), dtype) if fits else Spilled((*shape, count), dtype)
+        self._held = (
+            np.empty((count, *shape), dtype) if fits else Spilled((*shape, count), dtype, rows_at)
+        )
         self._last = local()
 
     def __setitem__(self, key: tuple[Any, ...], values: Array) -> None:
@@ -117,7 +131,7 @@ class _Column:
     dtype: np.dtype
 
     def __getitem__(self, key: Any) -> Array:
-        return self.tables.read(key)[..., self.position].copy()
+        return self.tables.read(key)[..., self.position].copy("K")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return np.asarray, (self[:],)
@@ -126,13 +140,13 @@ class _Column:
 Stored = Array | Spilled | _Column
 
 
-def settle(values: Any) -> Array | Spilled:
+def settle(values: Any, rows_at: int = 0) -> Array | Spilled:
     """Read a lazy array once, so that any part of it can then be had cheaply."""
     if not is_lazy(values):
         return values
     if values.nbytes <= MEMORY_BUDGET:
         return values.compute()
-    spilled = Spilled(values.shape, values.dtype)
+    spilled = Spilled(values.shape, values.dtype, rows_at)
     # dask's own store() keeps every chunk until the end.
     import dask.array
 

@@ -52,7 +52,7 @@ class Climatology:
         places = values.shape[1 : 1 + len(self.record.place_dims)]
         shape, dtype = (targets.size, *places), float_type(values.dtype)
         depth = max(math.prod(values.shape[len(shape) :]), 4)
-        tables = Tables(len(facts), shape, dtype)
+        tables = Tables(len(facts), shape, dtype, self.record.rows_at)
         jobs = []
         for rows, positions in self._batches(targets):
             batch = _Batch(self, rows, positions, targets[positions], [*facts], tables, queries)

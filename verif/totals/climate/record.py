@@ -29,6 +29,8 @@ class Record:
     """Equal for the rows of one time series. A table of stations has one for each."""
     times: Array | None
     ends: Array | None
+    rows_at: int = 0
+    """Where the axis of rows goes in a table on disk: after the places, if those go in turn."""
 
     @classmethod
     def of(cls, pairs: Pairs, layout: Layout) -> Self:
@@ -38,13 +40,14 @@ class Record:
             record = cls.stacked(observed.variable, layout, pairs.quantities).settled()
             return record._without_repeats() or record.apart(layout, "lead")
         places = tuple(dim for dim in layout.dims if dim in observed.dims)
-        values = settle(observed.variable.transpose("row", *places).data)
+        rows_at = len(places) * layout.place_by_place
+        values = settle(observed.variable.transpose("row", *places).data, rows_at)
         time, end, place = (
             observed[name].to_numpy() if name in observed.coords else None
             for name in ("time", "end", "place")
         )
         series = np.zeros(values.shape[0], np.int64) if place is None else joint_codes(place)
-        record = cls(values, places, pairs.rows, series, time, end)
+        record = cls(values, places, pairs.rows, series, time, end, rows_at)
         if "lead" not in observed.coords:
             return record
         apart = joint_codes(series, observed["lead"].to_numpy())
@@ -68,6 +71,7 @@ class Record:
             _series(joint_codes(np.zeros(rows.size, np.int64), *labels), rows, layout),
             by_row("time", rows, layout),
             by_row("end", rows, layout),
+            len(places) * layout.place_by_place,
         )
 
     @cached_property
@@ -77,7 +81,7 @@ class Record:
 
     def settled(self) -> Self:
         """The record with its values read."""
-        return replace(self, values=settle(self.values))
+        return replace(self, values=settle(self.values, self.rows_at))
 
     def apart(self, layout: Layout, name: str) -> Self:
         """A stacked record with a series of its own for each value of a coordinate."""
@@ -98,7 +102,7 @@ class Record:
         if firsts.size == codes.size:
             return self
         places = self.values.shape[1:]
-        merged = Tables(1, (firsts.size, *places), float_type(self.values.dtype))
+        merged = Tables(1, (firsts.size, *places), float_type(self.values.dtype), self.rows_at)
         for tile in windows(whole(places), max(2**22 // codes.size, 1)):
             values = floating(self.values[(order, *tile)])
             highest = np.fmax.reduceat(values, firsts)
@@ -108,9 +112,9 @@ class Record:
         kept = order[firsts]
         rows = self.rows.copy(data=np.where(self.rows.data < 0, -1, codes[self.rows.data]))
         ends = None if self.ends is None else self.ends[kept]
-        return type(self)(
-            next(iter(merged)), self.place_dims, rows, self.series[kept], self.times[kept], ends
-        )
+        series, times = self.series[kept], self.times[kept]
+        [table] = merged
+        return replace(self, values=table, rows=rows, series=series, times=times, ends=ends)
 
 
 def _series(known: Array, rows: xr.Variable, layout: Layout) -> Array:
