@@ -251,3 +251,20 @@ def test_a_cluster_gives_the_local_answer_even_if_a_worker_ends(tmp_path):
         client.wait_for_workers(2, timeout=120)
     assert not token.exists()
     same(remote, study.run(workers=1))
+
+
+def test_a_regression_on_noise_is_not_marked_for_seeing_where_the_edges_are_off():
+    rng = np.random.default_rng(1)
+    time = pd.date_range("1950", periods=30 * 12, freq="MS")
+    coords = {"time": time, "lat": np.arange(12.0), "lon": np.arange(12.0)}
+    rain = xr.DataArray(rng.normal(size=(time.size, 12, 12)), coords, name="rain")
+    noise = {"soi": xr.DataArray(rng.normal(size=time.size), {"time": time})}
+    forecasters = {"mlr": verif.forecaster("mlr", predictors=["soi"])}
+    result = (
+        verif.Study(rain, noise, forecasters, seasons=["SON"])
+        .run()
+        .verify(by=[], scores="middle_roc_area,local_roc_area,leps_skill,rpss")
+    )
+    assert result.low["middle_roc_area"].item() > 0.5  # Though there is nothing to foresee.
+    tested = {name for name, p in result.p_value.items() if p.notnull().any()}
+    assert tested == {"rpss"}

@@ -44,8 +44,8 @@ def audit_of(findings: Findings, earlier: Audit, forecasts: Sequence[str]) -> Au
     _note_shortfalls(audit, findings, forecasts)
     if not all(task.testable or task.score.null is None for task in findings.order.scores):
         audit.noted(
-            "no significance for plain scores at climatological quantiles: with a short record, "
-            "they count the edges' errors as skill. The fair_ and local_ scores do not"
+            "no significance for scores in which a forecast of values gains from the errors of "
+            "estimated category edges"
         )
     if findings.order.intervals and (lacking := findings.too_few_times):
         where = "" if lacking == findings.groups.count else f" for {lacking:,} of the groups"

@@ -13,6 +13,8 @@ from verif.totals.ledger import Entry
 from verif.totals.question import Question
 from verif.verification.posing import answers
 
+LEAST_FLATTERED = ("rpss", "bss")
+"""No score can allow for the errors of stored edges, but only these gain little from them."""
 SMALL_ENSEMBLE = 30
 
 OF_VALUES = (
@@ -88,10 +90,13 @@ def worth_showing(
     return list(filter(adds_something, tasks))
 
 
+def is_guarded(task: Task) -> bool:
+    """Whether a score allows for the errors of the climatology's quantiles."""
+    return task.score.name.startswith("fair_") or "base rate" in task.score.needs
+
+
 def reads_quantiles(task: Task, question: Question) -> bool:
-    """Whether a score is of probabilities at climatological quantiles, and not guarded for it."""
-    if task.score.name.startswith("fair_") or "base rate" in task.score.needs:
-        return False
+    """Whether a score is of probabilities at climatological quantiles."""
     if task.event is not None:
         return task.event.level.quantile
     return (

@@ -69,7 +69,8 @@ class Findings:
         with np.errstate(all="ignore"):
             for key, other in pairs.items():
                 compared = difference(found[key[0]], other)
-                if not key[1] and key[0] in untestable:
+                # One that gains from the edges' errors is no fair match for one that does not.
+                if (key[0] in untestable) != ((key[1], *key[0][1:]) in untestable):
                     compared = compared._replace(p_value=compared.p_value * np.nan)
                 self._store(self.differences, key, tile, compared)
             for task in self.order.diagrams:

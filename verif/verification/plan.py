@@ -202,12 +202,17 @@ class Verification:
             tasks = choice.worth_showing(
                 tasks, self.pairs.forecasts, *self.supply.climates_differ(question), flattered
             )
-        tasks = [
-            replace(task, testable=False)
-            if task.forecast in flattered and choice.reads_quantiles(task, question)
-            else task
-            for task in tasks
-        ]
+        forecasts = self.pairs.forecasts
+        stored = any(forecast.edges is not None for forecast in forecasts.values())
+
+        def is_flattered(task: Task) -> bool:
+            if not choice.reads_quantiles(task, question):
+                return False
+            if stored and view_of(forecasts[task.forecast]).of_values:
+                return task.score.name not in choice.LEAST_FLATTERED
+            return task.forecast in flattered and not choice.is_guarded(task)
+
+        tasks = [replace(task, testable=False) if is_flattered(task) else task for task in tasks]
         compared = self._reference_tasks(tasks) if request.comparisons and referred else []
         return replace(order, scores=tasks, references=compared)
 
