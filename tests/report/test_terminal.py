@@ -32,6 +32,19 @@ def test_any_table_fits_80_columns_and_names_every_forecaster(world, by):
     assert "leps" not in text or "rpss" in text
 
 
+def test_a_few_rivals_are_told_apart_by_their_paired_differences(world):
+    observed = world(times=96).observed
+    # 1 and 3 in turn, so near and twin are out by 2 on average in every year.
+    swing = 1 + 2 * (observed.time.dt.month % 2)
+    rivals = {"far": observed + 5 * swing, "near": observed + swing, "twin": observed + 4 - swing}
+    text = repr(verif.verify(rivals, observed, scores="bias,mae"))
+    assert "By mae, near is significantly better than far." in text
+    assert "By mae, near and twin do not differ significantly." in text
+    by_month = " ".join(repr(verif.verify(rivals, observed, scores="mae", by="month")).split())
+    assert "than far in 12 of 12 groups." in by_month
+    assert "in 6 of 12 groups, and worse in 6." in by_month
+
+
 def test_scores_that_were_asked_for_are_never_cut(world):
     made = world(times=96)
     result = verif.verify(made.signal, made.observed, scores="mae,mse,agreement", by="time")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from verif.report.contrast import contrasts
 from verif.report.numbers import decimals, decimals_of, number
 from verif.report.requests import has_own_events
 
@@ -43,7 +44,7 @@ class Digest:
         shown, cuts = _cut(result)
         keys = list(shown.columns[3:-5])
         names = [name for name in result.forecasters if name in set(shown["forecaster"])]
-        notes = [*_key(shown), *cuts, *map(str, result.audit)]
+        notes = [*_key(shown), *contrasts(result), *cuts, *map(str, result.audit)]
         return cls(_heading(result), names, list(_rows(shown, keys, names, result)), notes)
 
 
