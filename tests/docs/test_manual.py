@@ -2,7 +2,7 @@
 
 ``console`` and ``python`` blocks are run, and a block with a ``title`` is saved under that name.
 ``<!-- slow -->`` before a block leaves it, and the rest of its page, to ``make test-slow``.
-``sh`` blocks install verif, and tests/docs/test_installing.py runs their like.
+``sh`` blocks start a cluster or install: see test_cluster_example.py and test_installing.py.
 """
 
 import glob
