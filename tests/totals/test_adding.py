@@ -46,7 +46,8 @@ def test_sums_equal_xarrays_for_any_grouping(shape, by, weighted, gaps, window):
         mean((f > 0.5) & (o > 0.5)) / mean((f > 0.5) | (o > 0.5)),
     ]
     for one, other in zip(found, expected, strict=True):
-        assert one.values == approx(other.transpose(*by).values, nan_ok=True, abs=1e-7)
+        error = 1e-5 if one.name == "correlation" else 1e-7  # Two cases can be nearly equal.
+        assert one.values == approx(other.transpose(*by).values, nan_ok=True, abs=error)
 
 
 @pytest.mark.parametrize("window", [1000, 2**16])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,12 +29,9 @@ def save(result: Result, path: Path) -> None:
         return
     with replacing(path) as draft:
         if suffix == ".json":
-            rows = result.to_dataframe().astype(object)
-            records = (
-                rows.where(rows.notna(), None)
-                .replace({float("inf"): "Infinity"})
-                .to_dict("records")
-            )
+            table = result.to_dataframe()
+            rows = table.astype(object).where(table.notna(), None)
+            records = rows.mask(table.isin([math.inf]), "Infinity").to_dict("records")
             text = json.dumps(provenance(result) | {"scores": records}, indent=1, default=str)
             draft.write_text(text, encoding="utf-8")
         else:

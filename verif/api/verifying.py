@@ -14,7 +14,7 @@ from verif.kinds import Forecast
 from verif.kinds.forecast import Array
 from verif.pair import Moments, check_same_quantity
 from verif.scores import Score
-from verif.scores.correlation import correlation
+from verif.scores.correlation import correlation, variance
 from verif.totals.groups import Groups
 from verif.verification import Findings, Request, Verification
 from verif.verification.calibration import calibrated
@@ -105,7 +105,7 @@ def _check_quantities(found: Findings, verification: Verification) -> None:
     for name in verification.pairs.forecasts:
         if (name, "0", None) in found.estimates:
             means = np.array([found.estimates[name, str(i), None][0] for i in range(4)])
-            spreads = np.sqrt((means[2:] - means[:2] ** 2).clip(0))
+            spreads = np.sqrt(variance(means[:2], means[2:]))
             centre = verification.supply.centre
             forecast, observed = (
                 Moments(float(centre + means[i]), float(spreads[i])) for i in range(2)

@@ -153,6 +153,7 @@ def _parsed(texts: pd.Series, column: pd.Series, reading: Reading) -> Array:
     spelt = times.isna() & texts.str.contains(r"\d{4}") & texts.str.contains(r"[A-Za-z]{2}|:")
     if spelt.any():
         lenient = pd.to_datetime(texts[spelt], format="mixed", utc=True, errors="coerce")
+        times = times.copy()
         times[spelt] = lenient.dt.as_unit("s")
     return times.dt.tz_localize(None).to_numpy("M8[s]") + late * np.timedelta64(1, "D")
 

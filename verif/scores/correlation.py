@@ -18,11 +18,14 @@ def anomalies(case: Cases) -> tuple[Array, Array, float]:
     return case.mean - case.all_years_mean, case.observed - case.all_years_mean, 0.0
 
 
+def variance(mean: Array, square: Array) -> Array:
+    """Exactly 0 for a constant, which rounding would leave with a trace."""
+    return np.where(square - mean**2 > 1e-13 * square, square - mean**2, 0)
+
+
 def pearson(a: Array, b: Array, aa: Array, bb: Array, ab: Array) -> Array:
     """From the means of two variables and of their products."""
-    # Rounding leaves a constant with a trace of variance.
-    of_a, of_b = (np.where(xx - x * x > 1e-13 * xx, xx - x * x, 0) for x, xx in [(a, aa), (b, bb)])
-    return ratio(ab - a * b, np.sqrt(of_a * of_b)).clip(-1, 1)
+    return ratio(ab - a * b, np.sqrt(variance(a, aa) * variance(b, bb))).clip(-1, 1)
 
 
 @score(Central, total=Products(centred_values), needs=["centre"], **IS_CORRELATION)
