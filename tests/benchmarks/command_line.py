@@ -77,7 +77,7 @@ def commands(folder):
                 f"`verif hindcast {study}.toml --only {name} --no-report`",
                 ["hindcast", EXAMPLES / f"{study}.toml", "--only", name, "--no-report", *where],
             )
-        issued = ["--only", "auto", "--issued", "1997-08"]
+        issued = ["--only", "auto", "--issued", "1997-08", "--overwrite"]
         yield (
             "`verif outlook australia.toml --only auto`",
             ["outlook", EXAMPLES / "australia.toml", *issued, *where],
