@@ -54,8 +54,8 @@ def write(folder, gigabytes, name, compressed=False):
     return paths
 
 
-def score(paths, *options, turns=2):
-    return verif_command("score", paths[0], "--obs", paths[1], *options, turns=turns)
+def score(paths, *options):
+    return verif_command("score", paths[0], "--obs", paths[1], *options, turns=1)
 
 
 def against_reading(folder, name, compressed):
@@ -67,7 +67,8 @@ def against_reading(folder, name, compressed):
     arrays = read()
     runners = {"read": read, "verify": lambda: verif.verify(*arrays, **FIXED)}
     times = best_times(runners, budget=12, most=5)
-    (seconds, peak), (small, _) = (score(each, *AS_OPTIONS, turns=4) for each in (paths, least))
+    turns = [[score(each, *AS_OPTIONS) for each in (paths, least)] for _ in range(6)]
+    (seconds, small), peak = np.min(turns, 0)[:, 0], np.max(turns, 0)[0, 1]
     beyond_start_up = (seconds - small) * 2 / (2 - LEAST_IN_BLOCKS)
     figures = [beyond_start_up, *times.values(), beyond_start_up / sum(times.values())]
     row(name, *(f"{figure:.2f}" for figure in figures), f"{peak:.0f}")
@@ -92,7 +93,7 @@ def run(only=""):
         with tempfile.TemporaryDirectory() as folder:
             paths = write(Path(folder), gigabytes, "plain.nc")
             for options in (AS_OPTIONS, [], ["--by", "lat,lon"], ["--anomalies"], CALIBRATED):
-                seconds, peak = score(paths, *options, turns=1)
+                seconds, peak = score(paths, *options)
                 shown = (
                     f"`{' '.join(options)}`" if options else "none: the usual scores, with terciles"
                 )
