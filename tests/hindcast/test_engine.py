@@ -260,11 +260,15 @@ def test_a_regression_on_noise_is_not_marked_for_seeing_where_the_edges_are_off(
     rain = xr.DataArray(rng.normal(size=(time.size, 12, 12)), coords, name="rain")
     noise = {"soi": xr.DataArray(rng.normal(size=time.size), {"time": time})}
     forecasters = {"mlr": verif.forecaster("mlr", predictors=["soi"])}
-    result = (
-        verif.Study(rain, noise, forecasters, seasons=["SON"])
-        .run()
-        .verify(by=[], scores="middle_roc_area,local_roc_area,leps_skill,rpss")
-    )
+    hindcast = verif.Study(rain, noise, forecasters, seasons=["SON"]).run()
+    result = hindcast.verify(by=[], scores="middle_roc_area,local_roc_area,leps_skill,rpss")
     assert result.low["middle_roc_area"].item() > 0.5  # Though there is nothing to foresee.
-    tested = {name for name, p in result.p_value.items() if p.notnull().any()}
-    assert tested == {"rpss"}
+    assert result.significance.to_dataarray().max() < 1
+    alone = hindcast.verify(by=[], scores="middle_roc_area")
+    assert alone.p_value["middle_roc_area"].isnull().all()
+
+    noise["soi"] = noise["soi"].groupby("time.year").first().sel(year=rain.time.dt.year, drop=True)
+    rain = rain + 2 * noise["soi"]
+    hindcast = verif.Study(rain, noise, forecasters, seasons=["SON"]).run()
+    skilful = hindcast.verify(by=[], scores="roc_area,leps_skill,rpss")
+    assert skilful.significance.to_dataarray().min() == 1

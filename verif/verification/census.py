@@ -45,7 +45,12 @@ def audit_of(findings: Findings, earlier: Audit, forecasts: Sequence[str]) -> Au
     if not all(task.testable or task.score.null is None for task in findings.order.scores):
         audit.noted(
             "no significance for scores in which a forecast of values gains from the errors of "
-            "estimated category edges"
+            "estimated edges. Judge it by fair_rpss, or at stored edges by rpss"
+        )
+    if findings.order.intervals and any(task.witness for task in findings.order.scores):
+        audit.noted(
+            "that forecasts of values gain from the edges' errors, so their category scores are "
+            "marked as skilful only where their RPSS or BSS is"
         )
     if findings.order.intervals and (lacking := findings.too_few_times):
         where = "" if lacking == findings.groups.count else f" for {lacking:,} of the groups"

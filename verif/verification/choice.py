@@ -13,8 +13,6 @@ from verif.totals.ledger import Entry
 from verif.totals.question import Question
 from verif.verification.posing import answers
 
-LEAST_FLATTERED = ("rpss", "bss")
-"""No score can allow for the errors of stored edges, but only these gain little from them."""
 SMALL_ENSEMBLE = 30
 
 OF_VALUES = (
@@ -38,6 +36,8 @@ class Task:
     """In the form that suits the forecast."""
     event: Event | None
     testable: bool = True
+    witness: "Task | None" = None
+    """Another score, which must show significant skill too if this one is to."""
     """Whether a forecast without skill would get the score's null value."""
 
     @cached_property
@@ -88,22 +88,6 @@ def worth_showing(
         return means_differ or name != "acc"
 
     return list(filter(adds_something, tasks))
-
-
-def is_guarded(task: Task) -> bool:
-    """Whether a score allows for the errors of the climatology's quantiles."""
-    return task.score.name.startswith("fair_") or "base rate" in task.score.needs
-
-
-def reads_quantiles(task: Task, question: Question) -> bool:
-    """Whether a score is of probabilities at climatological quantiles."""
-    if task.event is not None:
-        return task.event.level.quantile
-    return (
-        "categories" in task.score.needs
-        and question.edges is not None
-        and question.edges.climatological
-    )
 
 
 def tasks_for(

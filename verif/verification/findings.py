@@ -21,6 +21,7 @@ from verif.totals.threads import in_threads
 from verif.totals.total import Frame, Replicates
 from verif.verification.choice import Task
 from verif.verification.diagrams import Columns
+from verif.verification.flattery import corroborated
 from verif.verification.options import Options
 
 if TYPE_CHECKING:
@@ -62,15 +63,18 @@ class Findings:
         finished = {task: numbers for found in each for task, numbers in found.items()}
         found = {line(task): finished[task][0] for task in self.order.scores}
         for task in self.order.scores:
-            self._store(self.estimates, line(task), tile, finished[task][1])
+            own = finished[task][1]
+            if task.witness:
+                own = corroborated(own, task, finished[task.witness][1])
+            self._store(self.estimates, line(task), tile, own)
         pairs = {(line(task), ""): finished[task][0] for task in self.order.references}
         pairs |= {(first, second[0]): found[second] for first, second in self._rivalries()}
-        untestable = {line(task) for task in self.order.scores if not task.testable}
+        flattered = {line(task) for task in self.order.scores if task.witness or not task.testable}
         with np.errstate(all="ignore"):
             for key, other in pairs.items():
                 compared = difference(found[key[0]], other)
                 # One that gains from the edges' errors is no fair match for one that does not.
-                if (key[0] in untestable) != ((key[1], *key[0][1:]) in untestable):
+                if (key[0] in flattered) != ((key[1], *key[0][1:]) in flattered):
                     compared = compared._replace(p_value=compared.p_value * np.nan)
                 self._store(self.differences, key, tile, compared)
             for task in self.order.diagrams:

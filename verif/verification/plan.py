@@ -24,6 +24,7 @@ from verif.verification import anomalies, choice
 from verif.verification.choice import Task
 from verif.verification.diagrams import DIAGRAMS
 from verif.verification.findings import Findings
+from verif.verification.flattery import guarded
 from verif.verification.options import Names, Options, names
 from verif.verification.passes import Order, Passes
 from verif.verification.posing import Hints, pose
@@ -202,17 +203,7 @@ class Verification:
             tasks = choice.worth_showing(
                 tasks, self.pairs.forecasts, *self.supply.climates_differ(question), flattered
             )
-        forecasts = self.pairs.forecasts
-        stored = any(forecast.edges is not None for forecast in forecasts.values())
-
-        def is_flattered(task: Task) -> bool:
-            if not choice.reads_quantiles(task, question):
-                return False
-            if stored and view_of(forecasts[task.forecast]).of_values:
-                return task.score.name not in choice.LEAST_FLATTERED
-            return task.forecast in flattered and not choice.is_guarded(task)
-
-        tasks = [replace(task, testable=False) if is_flattered(task) else task for task in tasks]
+        tasks = guarded(tasks, self.pairs.forecasts, question, flattered)
         compared = self._reference_tasks(tasks) if request.comparisons and referred else []
         return replace(order, scores=tasks, references=compared)
 

@@ -62,19 +62,12 @@ def _best_at_first_lead(survey: Survey) -> tuple[str, xr.Dataset] | None:
 
 def _discrimination(survey: Survey, name: str, event: str) -> int | None:
     """Its significance, if it was tested. Value has no test, but there is none without this."""
-
-    def mark(score: str) -> int | None:
-        found = survey.of(name, survey.by_lead, score)
-        if found is None or event not in found["event"]:
-            return None
-        found = found.sel(event=event).isel(lead=0, missing_dims="ignore")
-        return None if np.isnan(found["low"]) else int(found["significance"])
-
-    # At stored edges the ROC area may have no test, but beating the climate takes discrimination.
-    if survey.result.reference == "climatology" and not survey.is_short and mark("bss") == 1:
-        return 1
-    marks = (mark(survey.local(score)) for score in ("roc_area", "tss"))
-    return next((found for found in marks if found is not None), None)
+    for score in ("roc_area", "tss"):
+        found = survey.of(name, survey.by_lead, survey.local(score))
+        if found is not None and event in found["event"]:
+            found = found.sel(event=event).isel(lead=0, missing_dims="ignore")
+            return None if np.isnan(found["low"]) else int(found["significance"])
+    return None
 
 
 def _gaining(face: xr.DataArray) -> str:
