@@ -300,3 +300,12 @@ def test_an_outlook_has_no_negative_rain(prediction, as_rain, as_anomaly):
 def test_a_scheduler_is_not_silently_overruled_by_workers(cli, write_study, tmp_path):
     run = cli("hindcast", write_study(), "-o", tmp_path, "--workers=1", "--scheduler=nonsense://")
     assert (run.status, "Leave it or --scheduler out" in run.err) == (2, True)
+
+
+def test_a_forecaster_that_gives_anomalies_is_told_so_in_a_hindcasts_terms():
+    rain = verif.synthetic_records()["rain"].isel(lat=0, lon=[0, 1]) + 300
+    anomalies = Fixed(verif.Prediction.ensemble([[-1, 0, 2], [-2, 0, 1]]))
+    hindcast = verif.Study(rain, forecasters={"f": anomalies}, seasons="SON").run()
+    with pytest.raises(verif.VerifError, match=r"'f' .* means are .* not an anomaly") as raised:
+        hindcast.verify()
+    assert "--" not in str(raised.value)

@@ -23,6 +23,7 @@ from verif.hindcast.predictors import Missing
 from verif.hindcast.study import Study
 from verif.kinds import Forecast
 from verif.output import write_csv
+from verif.pair.quantity import QuantityError
 from verif.verification.census import DROPPED
 
 if TYPE_CHECKING:
@@ -72,7 +73,13 @@ class Hindcast:
         if not self.forecasts:
             raise PluginError("\n".join(self.problems))
         options = {"scores": self.study.scores, "by": list(by)} | options
-        result = verif.verify(self.forecasts, self.observed, **options)
+        try:
+            result = verif.verify(self.forecasts, self.observed, **options)
+        except QuantityError as error:
+            raise PluginError(
+                f"{error.args[0]} A forecaster must give the season's own value in the "
+                "predictand's units, not an anomaly or a standardised value."
+            ) from None
         result.pairs.audit.extend(self.audit)
         return result
 

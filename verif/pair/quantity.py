@@ -19,6 +19,13 @@ SMALLEST_RATIO = 2.5
 """Twice the rain is a bias, whatever the length of the period."""
 
 
+class QuantityError(PairingError):
+    """Its arguments are what was found, and then the advice for a file."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
 class Moments(NamedTuple):
     """The mean and the standard deviation of one side, over the matched cases."""
 
@@ -31,11 +38,11 @@ def check_same_quantity(name: str, forecast: Moments, observed: Moments, pairs: 
     if pairs.units_stated or not all(map(math.isfinite, (*forecast, *observed))):
         return
     if cause := _kelvin(forecast, observed) or _other_cause(name, forecast, observed, pairs):
-        raise PairingError(
+        raise QuantityError(
             f"The forecast {name!r} and the observations do not look like the same quantity: "
             f"their means are {forecast.mean:.4g} and {observed.mean:.4g}, and their standard "
-            f"deviations {forecast.sd:.3g} and {observed.sd:.3g}. {cause} To score them as they "
-            "are, give --units and --obs-units the same value."
+            f"deviations {forecast.sd:.3g} and {observed.sd:.3g}.",
+            f"{cause} To score them as they are, give --units and --obs-units the same value.",
         )
 
 
