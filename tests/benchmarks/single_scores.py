@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import peers
+from distributions import DISTRIBUTIONS
 from inputs import Inputs, Shape
 from timing import best_times, heading, ms, row
 
@@ -14,7 +15,7 @@ EVERYTHING = [
     *OF_OTHERS,
     *peers.MORE_POINTS,
     *peers.MORE_PROBABILITIES,
-    *peers.DISTRIBUTIONS,
+    *DISTRIBUTIONS,
 ]
 PLAN = {
     Shape(1_000): EVERYTHING,
