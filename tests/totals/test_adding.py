@@ -45,9 +45,13 @@ def test_sums_equal_xarrays_for_any_grouping(shape, by, weighted, gaps, window):
         (mean(df * do) / np.sqrt(mean(df**2) * mean(do**2))).where(there.sum(over) > 1),
         mean((f > 0.5) & (o > 0.5)) / mean((f > 0.5) | (o > 0.5)),
     ]
+    # A variance from sums of squares is off by some 1e-16, which shows if the cases nearly tie.
+    least = np.minimum(mean(df**2), mean(do**2)).transpose(*by)
+    rounding = (1e-15 / least.where(least > 0)).fillna(0).values
     for one, other in zip(found, expected, strict=True):
-        error = 1e-5 if one.name == "correlation" else 1e-7  # Two cases can be nearly equal.
-        assert one.values == approx(other.transpose(*by).values, nan_ok=True, abs=error)
+        error = np.maximum(1e-7, rounding * (one.name == "correlation"))
+        other = other.transpose(*by).values
+        assert np.isclose(one.values, other, rtol=0, atol=error, equal_nan=True).all()
 
 
 @pytest.mark.parametrize("window", [1000, 2**16])
